@@ -19,7 +19,7 @@ PY := $(VENV)/bin/python
 .PHONY: run test bench lint check-install check-image tools pictures constraints version
 
 run: $(VENV)/installed
-	$(PY) -m app.cli serve $(ARGS)
+	$(PY) -m app.commands serve $(ARGS)
 
 test: tools
 	$(PY) -m pytest $(ARGS)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.cli import main
+from app.commands.__main__ import main
 
 ROOT = Path(__file__).parents[2]
 
@@ -73,7 +73,7 @@ def test_a_missing_file_ends_with_a_message(tmp_path, capsys):
 
 def test_the_module_runs_in_an_ascii_locale_without_the_web_libraries(table):
     process = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "app.cli", "compare", table],
+        [sys.executable, "-X", "importtime", "-m", "app.commands", "compare", table],
         cwd=ROOT,
         env=os.environ | {"PYTHONIOENCODING": "ascii"},
         capture_output=True,

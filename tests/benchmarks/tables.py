@@ -75,7 +75,7 @@ def measure_command(data):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         path.write_bytes(data)
-        command = [sys.executable, "-m", "app.cli", "compare", str(path), "--k", "5"]
+        command = [sys.executable, "-m", "app.commands", "compare", str(path), "--k", "5"]
         return seconds(lambda: subprocess.run(command, check=True, capture_output=True))
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 ROOT = Path(__file__).parents[2]
-SERVE = (sys.executable, "-m", "app.cli", "serve")
+SERVE = (sys.executable, "-m", "app.commands", "serve")
 
 
 def free_port():

@@ -77,7 +77,7 @@ def test_an_upload_gives_the_numbers_of_the_command_and_stays_text(open_essay, s
     essay = open_essay("embed=real-data&real_k=2", size=(360, 640))
     choose(essay, file)
     root = finished(essay, "upload")
-    command = [sys.executable, "-m", "app.cli", "compare", file, "--k", "2", "--format", "csv"]
+    command = [sys.executable, "-m", "app.commands", "compare", file, "--k", "2", "--format", "csv"]
     printed = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout.decode()
     assert results(essay) == printed
     assert not next(csv.DictReader(io.StringIO(printed)))["label"].startswith("=")
