@@ -94,7 +94,7 @@ def largest(values: Array, k: int) -> Array:
         return highest(values)[None]
     if count(values) > 2 * _GROUP * k:
         values = _shortlist(values, k)
-    if k > _INSERTED_PLACES:
+    if _INSERTED_PLACES < k <= count(values):
         return lax.top_k(values, k)[0].swapaxes(0, -1)
 
     def insert(slot: Array, before: Array, value: Array) -> Array:

@@ -54,6 +54,10 @@ def top_k_subset_hinge(a, k, temperature=1):
     return temperature * np.logaddexp(0, 1 / temperature + log_sigma[k] - log_sigma[k - 1])
 
 
+def calibrated_top_k_hinge(a, k):
+    return max(0, 1 + np.sort([0, *a])[::-1][k])
+
+
 def multiclass_hinge(a, smoothing=0):
     return top_k_hinge_alpha(a, 1, smoothing)
 

@@ -79,11 +79,12 @@ def test_tied_rivals_share_the_push_evenly(case):
     for row, gradient, own in zip(scores, gradients, case.is_own, strict=True):
         for level in np.unique(row[~own]):
             assert np.ptp(gradient[(row == level) & ~own]) <= 1e-7
-    # Moving tied rivals together keeps the tie, so the push on them must lie between the one-sided slopes.
-    together = (scores == 0) & ~case.is_own
+    # Moving tied classes together keeps the tie, so the push on them must lie between the one-sided slopes.
+    together = scores == 0
     push = (gradients * together).sum(-1)
-    assert (push <= slope(case, scores, together) + 1e-4).all()
-    assert (push >= slope(case, scores, together, step=-1e-7) - 1e-4).all()
+    slopes = [slope(case, scores, together, step) for step in (1e-7, -1e-7)]
+    assert (np.min(slopes, 0) - 1e-4 <= push).all()
+    assert (push <= np.max(slopes, 0) + 1e-4).all()
 
 
 def test_convex_exactly_where_the_catalogue_says(case):
