@@ -19,7 +19,7 @@ ENV PATH=/opt/topk/bin:$PATH \
     TOPK_ADDRESS=0.0.0.0 \
     PORT=5006
 WORKDIR /
-RUN python -m app.warmup && chmod -R a+rX /opt/topk/compiled \
+RUN python -m app.page && chmod -R a+rX /opt/topk/compiled \
     && useradd --uid 10001 --no-create-home --home-dir /tmp topk
 USER 10001
 EXPOSE 5006

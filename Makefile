@@ -16,7 +16,7 @@ endif
 VENV := .venv-$(VERSION)
 PY := $(VENV)/bin/python
 
-.PHONY: run test bench lint check-install check-image tools pictures constraints version
+.PHONY: run test bench lint lint-scripts check-install check-image tools pictures constraints version
 
 run: $(VENV)/installed
 	$(PY) -m app.commands serve $(ARGS)
@@ -31,6 +31,11 @@ lint: $(VENV)/installed-dev
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
+
+# The one target that needs Node.js.
+lint-scripts: node_modules/installed
+	npx eslint .
+	npx tsc
 
 # The wheel and the last commit, each installed in a fresh environment.
 check-install: tools
@@ -56,6 +61,10 @@ constraints: $(VENV)/installed
 
 version:
 	@echo $(VERSION)
+
+node_modules/installed: package.json
+	npm install --silent
+	touch $@
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	"$(PYTHON)" -m venv $(VENV)

@@ -11,8 +11,9 @@ from functools import partial
 from socket import socket
 from typing import Any
 
-from app import config
-from app.server.options import Options, parse_origin
+from app.commands import own_losses
+from app.runtime import config
+from app.runtime.server.options import Options, parse_origin
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     visitors = str(Options.max_visitors)
     option("--max-visitors", "TOPK_MAX_VISITORS", visitors, _whole(1, 100_000), "open tabs for each worker")
     option("--uploads", config.UPLOADS, "on", _switch, "whether readers may upload a table: on or off")
+    own_losses.add_argument(parser)
 
 
 def _whole(low: int, high: int) -> Callable[[str], int]:
@@ -71,17 +73,22 @@ def _switch(text: str) -> str:
     return text
 
 
-def _work(sockets: Sequence[socket], options: Options, greeting: str) -> None:
+def _work(sockets: Sequence[socket], options: Options, greeting: str, added: list[str]) -> None:
     gc.disable()  # until the server is up: imports make many objects and no garbage
-    from app.server.process import serve
+    from app.runtime import compiling
 
-    serve(sockets, options, greeting)
+    compiling.configure()
+    own_losses.add(added)
+    from app.page import PAGE
+    from app.runtime.server.process import serve
+
+    serve(PAGE, sockets, options, greeting)
 
 
 def run(args: argparse.Namespace) -> int:
     from tornado.netutil import bind_sockets
 
-    from app.server.workers import supervise
+    from app.runtime.server.workers import supervise
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # a container's first process has no default
     os.environ[config.UPLOADS] = args.uploads
@@ -93,8 +100,9 @@ def run(args: argparse.Namespace) -> int:
     options = Options(args.origin, args.prefix, args.max_visitors)
     host = "localhost" if args.address in ("127.0.0.1", "0.0.0.0", "::1", "::") else args.address
     address = options.public_root("http", f"{host}:{sockets[0].getsockname()[1]}")
-    work = partial(_work, sockets, options, f"The essay is at {address}")
+    work = partial(_work, sockets, options, f"The essay is at {address}", args.add_loss)
     if args.workers > 1:
+        own_losses.add(args.add_loss)  # here too, so that a fault is reported once
         return supervise(work, args.workers)
     work()
     return 0

@@ -3,9 +3,9 @@
 import numpy as np
 
 from app.figures import shapes
-from app.figures.plot import Drawing, Frame, ticks
-from app.prose import percent
-from app.run import Timeline
+from app.figures.numbers import percent
+from app.figures.plot import Axes, Drawing, ticks
+from app.figures.timeline import Timeline
 from losses.experiments import CircleProblem
 
 
@@ -15,7 +15,7 @@ def accuracy_chart(problem: CircleProblem, timeline: Timeline) -> Drawing:
     main_phase = timeline.last_step - timeline.phase_steps + np.arange(5) * timeline.phase_steps // 4
     marked = np.unique(np.r_[0, main_phase])
     times = np.interp(marked, steps, np.linspace(0, 1, len(steps)))
-    frame = Frame(
+    axes = Axes(
         x=(0, 1.23),
         y=(0, 108),
         x_ticks=tuple(zip(times.tolist(), map(str, marked), strict=True)),
@@ -32,4 +32,4 @@ def accuracy_chart(problem: CircleProblem, timeline: Timeline) -> Drawing:
         drawn.append(shapes.line([0, 1], 100 * best, "muted", dash="dotted"))
         words = f"best possible top-{k}: {percent(best, 0)}"
         drawn.append(shapes.label(1, 100 * best + 4, words, align="right", font_size="11px"))
-    return Drawing(frame, drawn, "A chart of test accuracy by step.")
+    return Drawing(axes, drawn, "A chart of test accuracy by step.")

@@ -7,17 +7,17 @@ import numpy as np
 
 from app.figures import shapes
 from app.figures.classes import CLASS_MARKERS, CLASS_NAMES
-from app.figures.plot import Drawing, Frame, ticks
+from app.figures.numbers import percent
+from app.figures.plot import Axes, Drawing, ticks
 from app.figures.shapes import Shape
-from app.prose import percent
 from losses.experiments import CircleProblem
 
 RING = (1.04, 1.21)
 EXTENT = (-1.42, 1.42)
 ROWS = {"labels": (86, 100), "scores": (42, 83), "1st": (31, 39), "2nd": (21, 29), "points": (1, 19)}
 
-CIRCLE = Frame(EXTENT, EXTENT)
-STRIP = Frame(
+CIRCLE = Axes(EXTENT, EXTENT)
+STRIP = Axes(
     x=(0, 360),
     y=(0, 100),
     x_ticks=ticks(range(0, 361, 90), "{}°"),
@@ -84,12 +84,12 @@ def ring(problem: CircleProblem, band: tuple[float, float] = RING) -> list[Shape
 
 
 def circle(problem: CircleProblem) -> Drawing:
-    """The ring around an empty disc, on which scripts/circle.js draws arrows and guesses."""
+    """The ring around an empty disc, on which scripts/figures/circle.js draws arrows and guesses."""
     return Drawing(CIRCLE, [*ring(problem), outline()], describe(problem), _layout(problem, RING))
 
 
 def strip(problem: CircleProblem) -> Drawing:
-    """The label shares from 0° to 360°, under which scripts/strip.js draws scores, guesses and points."""
+    """The label shares from 0° to 360°, under which scripts/figures/strip.js draws a model."""
     drawn = [shapes.line([0, 360], sum(ROWS["scores"]) / 2, "rule")]
     for label, start, end, bottom, top in _shares(problem, ROWS["labels"]):
         drawn.append(shapes.box(np.degrees(start), np.degrees(end), bottom, top, CLASS_NAMES[label]))

@@ -1,5 +1,8 @@
-"""The three classes. Each name is also a colour of the theme."""
+"""How the three classes are drawn. Each name is also a colour of the theme."""
 
-CLASS_NAMES = ("blue", "orange", "green")
+from losses.experiments import CLASS_NAMES
+
+__all__ = ["BLUE", "CLASS_MARKERS", "CLASS_NAMES", "GREEN", "ORANGE"]
+
 CLASS_MARKERS = ("circle", "square", "triangle")
 BLUE, ORANGE, GREEN = range(3)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from app.figures import shapes
-from app.figures.plot import Drawing, Frame, ticks
-from app.prose import number, percent
+from app.figures.numbers import number, percent
+from app.figures.plot import Axes, Drawing, ticks
 
 if TYPE_CHECKING:
     from losses.tables import Comparison, Estimate
@@ -19,11 +19,11 @@ LABEL_GAP = 0.08  # of the plot's height
 
 def accuracy_by_k(comparison: "Comparison") -> Drawing:
     series = [_points(result.accuracy) for result in comparison.results]
-    frame = _frame(np.hstack(series), "{:g}%")
-    drawn = _ground(frame, comparison.k)
+    axes = _axes(np.hstack(series), "{:g}%")
+    drawn = _ground(axes, comparison.k)
     first = np.array([mean[0] for _, mean, _, _ in series])
     # The labels stand by top-1, where the two losses are furthest apart, and step aside if they are not.
-    spread = max(np.ptp(first), LABEL_GAP * np.ptp(frame.y))
+    spread = max(np.ptp(first), LABEL_GAP * np.ptp(axes.y))
     heights = first.mean() + spread * np.array([0.5, -0.5]) * (1 if first[0] >= first[1] else -1)
     for side, points, shift, height in zip("ab", series, (-SHIFT, SHIFT), heights, strict=True):
         color, is_a = f"side-{side}", side == "a"
@@ -39,7 +39,7 @@ def accuracy_by_k(comparison: "Comparison") -> Drawing:
         + " and ".join(f"{r.name} has {percent(r.accuracy[k].mean)}" for r in comparison.results)
         for k in sorted({1, comparison.k})
     ]
-    return Drawing(frame, drawn, f"Test accuracy against k, with 95% intervals. {'. '.join(readings)}.")
+    return Drawing(axes, drawn, f"Test accuracy against k, with 95% intervals. {'. '.join(readings)}.")
 
 
 def gain_by_k(comparison: "Comparison") -> Drawing:
@@ -48,18 +48,18 @@ def gain_by_k(comparison: "Comparison") -> Drawing:
     points = _points(gains)
     ks, mean, low, high = points
     reach = max(float(np.abs([low, high]).max()), 0.1) * 1.1
-    frame = _frame(np.array([[ks[0], ks[-1]], *[[-reach, reach]] * 3]), "{:+zg}")
-    right, (bottom, top) = frame.x[1], frame.y
+    axes = _axes(np.array([[ks[0], ks[-1]], *[[-reach, reach]] * 3]), "{:+zg}")
+    right, (bottom, top) = axes.x[1], axes.y
     drawn = [
-        *_ground(frame, comparison.k),
-        shapes.line(frame.x, 0, "muted"),
+        *_ground(axes, comparison.k),
+        shapes.line(axes.x, 0, "muted"),
         _whiskers(ks, points, "ink"),
         shapes.marks(ks, mean, "ink", marker="diamond", size=11),
         shapes.label(right, top, "B is better ↑", color="side-b", align="right", dx=-2, dy=8),
         shapes.label(right, bottom, "A is better ↓", color="side-a", align="right", dx=-2, dy=-9),
     ]
     return Drawing(
-        frame,
+        axes,
         drawn,
         f"B’s accuracy minus A’s, against k. At top-{comparison.k} it is {number(mean[0])} percentage "
         f"points, with a 95% interval from {number(low[0])} to {number(high[0])}.",
@@ -71,7 +71,7 @@ def _points(estimates: Mapping[int, "Estimate"]) -> np.ndarray:
     return np.vstack([list(estimates), 100 * np.transpose(list(estimates.values()))])
 
 
-def _frame(points: np.ndarray, template: str) -> Frame:
+def _axes(points: np.ndarray, template: str) -> Axes:
     ks, low, high = points[0], points[2].min(), points[3].max()
     steps = np.outer(10.0 ** np.arange(-2, 3), [1, 2, 5]).ravel()
     step = steps[steps * (MOST_TICKS - 1) >= high - low][0]
@@ -80,7 +80,7 @@ def _frame(points: np.ndarray, template: str) -> Frame:
     side = max(0.5, 2 - float(np.ptp(ks)) / 2)  # a lone k keeps its band narrow
     every = 1 if np.ptp(ks) < 12 else 2
     y_ticks = ticks(marked.round(2).tolist(), template)
-    return Frame(
+    return Axes(
         x=(float(ks.min()) - side - 0.4, float(ks.max()) + side),
         y=(float(marked[0] - room), float(marked[-1] + room)),
         x_ticks=ticks(range(int(ks.min()), int(ks.max()) + 1, every)),
@@ -90,10 +90,10 @@ def _frame(points: np.ndarray, template: str) -> Frame:
     )
 
 
-def _ground(frame: Frame, k: int) -> list[shapes.Shape]:
+def _ground(axes: Axes, k: int) -> list[shapes.Shape]:
     """Grid lines, and a band at the k that the losses were trained for."""
-    grid = [shapes.line(frame.x, at, "rule", alpha=0.6) for at, _ in frame.y_ticks]
-    return [shapes.box(k - 0.4, k + 0.4, *frame.y, "ink", alpha=0.07), *grid]
+    grid = [shapes.line(axes.x, at, "rule", alpha=0.6) for at, _ in axes.y_ticks]
+    return [shapes.box(k - 0.4, k + 0.4, *axes.y, "ink", alpha=0.07), *grid]
 
 
 def _whiskers(ks: np.ndarray, points: np.ndarray, color: str) -> shapes.Shape:

@@ -3,26 +3,26 @@
 import numpy as np
 
 from app.figures import shapes
-from app.figures.plot import Frame, ticks
+from app.figures.plot import Axes, ticks
 from app.figures.shapes import Shape
 from losses.experiments import Summary, winners
 
 USUAL_LOW = 0.65  # where the axes begin until the runs say otherwise
 
 
-def frame(lowest: float) -> Frame:
+def axes(lowest: float) -> Axes:
     low = min(90, 5 * int(20 * lowest))
     span = (low - 2, 101)
     marked = ticks(range(100, low - 1, -5 if low > 75 else -10 if low > 40 else -20), "{}%")
-    return Frame(span, span, marked, marked, "top-2 accuracy of A", "top-2 accuracy of B", (6, 12, 42, 56))
+    return Axes(span, span, marked, marked, "top-2 accuracy of A", "top-2 accuracy of B", (6, 12, 42, 56))
 
 
-def backdrop(frame: Frame, ceiling: float) -> list[Shape]:
-    low, high = frame.x
+def backdrop(axes: Axes, ceiling: float) -> list[Shape]:
+    low, high = axes.x
     best = 100 * ceiling
     return [
         shapes.area([low, high, low], [low, high, high], "side-b", alpha=0.06),
-        shapes.line(frame.x, frame.y, "faint"),
+        shapes.line(axes.x, axes.y, "faint"),
         shapes.line([low, best, best], [best, best, low], "muted", dash="dotted"),
         shapes.label(low, low, "B wins", color="side-b", font_style="bold", align="left", dx=18, dy=-76),
         shapes.label(low, low, "A wins", color="side-a", font_style="bold", align="left", dx=56, dy=-28),
@@ -39,9 +39,9 @@ def dots(a: np.ndarray, b: np.ndarray) -> list[Shape]:
     ]
 
 
-def spreads(frame: Frame, summary: Summary) -> list[Shape]:
+def spreads(axes: Axes, summary: Summary) -> list[Shape]:
     """Along each loss's own axis, a bar over the middle 90% of its runs and a mark at their median."""
-    edge = frame.x[0] + 0.02 * (frame.x[1] - frame.x[0])
+    edge = axes.x[0] + 0.02 * (axes.x[1] - axes.x[0])
     a, b = 100 * np.array([summary.a, summary.b])
     return [
         shapes.line(a, edge, "side-a", width=2),

@@ -69,8 +69,8 @@ def ticks(positions: Sequence[float], template: str = "{:g}") -> Ticks:
 
 
 @dataclass(frozen=True)
-class Frame:
-    """Ranges and axes. A side without ticks has no axis. A changed frame is embedded anew, which is slow."""
+class Axes:
+    """A side without ticks has no axis. A figure whose axes change is embedded anew, which is slow."""
 
     x: tuple[float, float]
     y: tuple[float, float]
@@ -83,13 +83,13 @@ class Frame:
 
 @dataclass(frozen=True)
 class Drawing:
-    frame: Frame
+    axes: Axes
     shapes: list[Shape]
     description: str  # the text equivalent
     layout: dict[str, Any] = field(default_factory=dict)  # what a script needs to draw on top
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "frame": repr(self.frame), "plot": _serialised(self.frame)}
+        return {**vars(self), "axes": repr(self.axes), "plot": _serialised(self.axes)}
 
 
 def _layer(kind: str) -> GlyphRenderer:
@@ -121,14 +121,14 @@ def _axis(marked: Ticks, title: str) -> models.LinearAxis:
 
 
 @lru_cache(maxsize=64)
-def _serialised(frame: Frame) -> dict[str, Any]:
-    top, right, bottom, left = frame.margins
+def _serialised(axes: Axes) -> dict[str, Any]:
+    top, right, bottom, left = axes.margins
     plot = models.Plot(
-        x_range=models.Range1d(start=frame.x[0], end=frame.x[1]),
-        y_range=models.Range1d(start=frame.y[0], end=frame.y[1]),
+        x_range=models.Range1d(start=axes.x[0], end=axes.x[1]),
+        y_range=models.Range1d(start=axes.y[0], end=axes.y[1]),
         renderers=[_layer(kind) for kind in LAYERS],
-        below=[_axis(frame.x_ticks, frame.x_label)] if frame.x_ticks else [],
-        left=[_axis(frame.y_ticks, frame.y_label)] if frame.y_ticks else [],
+        below=[_axis(axes.x_ticks, axes.x_label)] if axes.x_ticks else [],
+        left=[_axis(axes.y_ticks, axes.y_label)] if axes.y_ticks else [],
         min_border_top=top,
         min_border_right=right,
         min_border_bottom=bottom,

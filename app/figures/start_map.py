@@ -6,16 +6,15 @@ import numpy as np
 
 from app.figures import shapes
 from app.figures.classes import CLASS_NAMES
-from app.figures.plot import Drawing, Frame, ticks
+from app.figures.plot import Axes, Drawing, ticks
 from app.figures.shapes import Shape
-from app.run import Arrows
-from losses.experiments import MAP_AXIS
+from losses.experiments import MAP_AXIS, Arrows
 
 _CELL = MAP_AXIS[1] - MAP_AXIS[0]
 _EDGES = np.r_[MAP_AXIS - _CELL / 2, MAP_AXIS[-1] + _CELL / 2]
 _SPAN = (float(_EDGES[0]), float(_EDGES[-1]))
 _TICKS = ticks(range(-4, 5, 2))
-FRAME = Frame(_SPAN, _SPAN, _TICKS, _TICKS, margins=(6, 6, 24, 24))
+AXES = Axes(_SPAN, _SPAN, _TICKS, _TICKS, margins=(6, 6, 24, 24))
 DEEPEST = 70  # percent: this accuracy and any below it get the full shade
 
 
@@ -68,6 +67,6 @@ def held_arrows(start: Arrows, moved: int) -> list[Shape]:
 
 def scale() -> Drawing:
     marked = ((float(DEEPEST), f"≤{DEEPEST}%"), *ticks(range(DEEPEST + 10, 101, 10), "{}%"))
-    frame = Frame((DEEPEST - 0.5, 100.5), (0, 1), marked, (), "final top-2 accuracy", "", (0, 18, 42, 18))
+    axes = Axes((DEEPEST - 0.5, 100.5), (0, 1), marked, (), "final top-2 accuracy", "", (0, 18, 42, 18))
     steps = [shapes.box(at - 0.5, at + 0.5, 0, 1, "red", alpha=_shade(at)) for at in range(DEEPEST, 101)]
-    return Drawing(frame, steps, f"The colour scale: deep red at {DEEPEST}% or less, fading out at 100%.")
+    return Drawing(axes, steps, f"The colour scale: deep red at {DEEPEST}% or less, fading out at 100%.")

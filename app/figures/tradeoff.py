@@ -3,9 +3,9 @@
 import numpy as np
 
 from app.figures import shapes
-from app.figures.plot import Frame, ticks
+from app.figures.numbers import percent
+from app.figures.plot import Axes, ticks
 from app.figures.shapes import Shape
-from app.prose import percent
 from losses.experiments import CircleProblem, Frontier
 
 # The names stand in the right margin, as text of the page. assets/sections/luck.css repeats these pixels.
@@ -15,20 +15,20 @@ HEIGHT = (0, 92)
 NAME_GAP = 4.5  # points of top-1 between two names
 
 
-def frame(lowest_top_2: float = 1) -> Frame:
+def axes(lowest_top_2: float = 1) -> Axes:
     low = min(USUAL_LOW, 10 * int(10 * lowest_top_2))
     x_ticks = ticks(range(100, low - 1, -20 if low > 20 else -40), "{}%")
     y_ticks = ticks(range(0, 81, 20), "{}%")
-    return Frame((low, 100), HEIGHT, x_ticks, y_ticks, "top-2 accuracy", "top-1 accuracy", MARGINS)
+    return Axes((low, 100), HEIGHT, x_ticks, y_ticks, "top-2 accuracy", "top-1 accuracy", MARGINS)
 
 
-def ceilings(frame: Frame, problem: CircleProblem) -> list[Shape]:
+def ceilings(axes: Axes, problem: CircleProblem) -> list[Shape]:
     top_1, top_2 = (100 * problem.ceiling(k) for k in (1, 2))
     words = {"font_size": "11px", "align": "left", "dx": 4}
     return [
-        shapes.line([frame.x[0], 100], top_1, "muted", dash="dotted"),
+        shapes.line([axes.x[0], 100], top_1, "muted", dash="dotted"),
         shapes.line(top_2, HEIGHT, "muted", dash="dotted"),
-        shapes.label(frame.x[0], top_1, f"top-1 ceiling {percent(top_1 / 100, 0)}", dy=-8, **words),
+        shapes.label(axes.x[0], top_1, f"top-1 ceiling {percent(top_1 / 100, 0)}", dy=-8, **words),
         shapes.label(
             top_2,
             0,
@@ -39,10 +39,10 @@ def ceilings(frame: Frame, problem: CircleProblem) -> list[Shape]:
     ]
 
 
-def reachable(frame: Frame, frontier: Frontier) -> list[Shape]:
+def reachable(axes: Axes, frontier: Frontier) -> list[Shape]:
     """The frontier, and the region that is no better than it on either accuracy."""
     x, y = 100 * frontier.top_2, 100 * frontier.top_1
-    left = min(frame.x[0], x[-1])
+    left = min(axes.x[0], x[-1])
     words = {"font_size": "11px", "color": "ink"}
     return [
         shapes.area(np.r_[x[0], x, left, left], np.r_[0, y, y[-1], 0], "ink", alpha=0.05),

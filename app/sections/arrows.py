@@ -5,10 +5,10 @@ import numpy as np
 from app.figures import circle
 from app.figures.classes import ORANGE
 from app.figures.frames import frames
-from app.prose import percent
-from app.run import Arrows
-from app.section import Section
-from app.updates import Update
+from app.figures.numbers import percent
+from app.runtime.messages import Update
+from app.sections.section import Section
+from losses.experiments import Arrows
 from losses.experiments.circle_problem import PAPER_PROBLEM, Arcs
 
 S2, S4 = 1, 3

@@ -4,12 +4,12 @@ import numpy as np
 
 from app.figures import circle, plane, shapes
 from app.figures.classes import CLASS_MARKERS, CLASS_NAMES
-from app.figures.plot import Drawing, Frame, ticks
+from app.figures.plot import Axes, Drawing, ticks
 from app.figures.shapes import Shape
-from app.section import Section
-from app.state import FIELDS, State
+from app.runtime.messages import Update
+from app.sections.section import Section
+from app.state import State
 from app.state.fields import as_tuples
-from app.updates import Update
 from losses.experiments import embeddings
 from losses.experiments.embeddings import FARTHEST, LABELS, Options, Slopes
 
@@ -18,20 +18,14 @@ STRONGEST_PUSH = 2 * FARTHEST  # over gamma, on the farthest positive
 LEAST_LEVEL = 0.01
 SPAN = (0, FARTHEST)
 TICKS = ticks(np.linspace(*SPAN, 5).tolist())
-PLANE = Frame(SPAN, SPAN, TICKS, TICKS, "distance to the positive", "distance to the negative", plane.MARGINS)
-DISC = Frame((-1.14, 1.14), (-1.14, 1.14))
+PLANE = Axes(SPAN, SPAN, TICKS, TICKS, "distance to the positive", "distance to the negative", plane.MARGINS)
+DISC = Axes((-1.14, 1.14), (-1.14, 1.14))
 # Contours pass through evenly spaced points, so they stay evenly spaced whatever the size of the loss.
 RULER = np.linspace((0.25, 1.1), (1.85, 1.6), 7)
 
 
-def compile_both_forms() -> None:
-    for form in FIELDS["cl_form"].objects:
-        for view in section.views:
-            list(view.compute(view.arguments(State(cl_form=form))))
-
-
 section = Section(
-    "circle-loss", on_scroll=True, facts=lambda: {"points": len(LABELS)}, prepare=compile_both_forms
+    "circle-loss", further=True, facts=lambda: {"points": len(LABELS)}, compiles_for=("cl_form",)
 )
 
 
@@ -74,7 +68,7 @@ def landscape(plane_options: Options) -> Update:
 def descent(plane_options: Options, cl_distances: tuple[float, float]) -> Update:
     path = embeddings.descend_distances(cl_distances, plane_options)
     trace = {"path": path.distances, "moves": path.moves, "push": path.push, "loss": path.values}
-    return Update(data={"descent": trace | {"strongest": STRONGEST_PUSH}})
+    return Update(data={"descent": {"distances": trace | {"strongest": STRONGEST_PUSH}}})
 
 
 @section.view(keep=1)

@@ -1,7 +1,7 @@
 """The method, in the reader's current settings."""
 
-from app.section import Section
-from app.updates import Update
+from app.runtime.messages import Update
+from app.sections.section import Section
 from losses.experiments import Settings
 
 section = Section("circle-problem")

@@ -6,9 +6,9 @@ import numpy as np
 
 from app.figures import circle, shapes
 from app.figures.classes import CLASS_MARKERS, CLASS_NAMES
-from app.figures.plot import Drawing, Frame
-from app.section import Section
-from app.updates import Update
+from app.figures.plot import Axes, Drawing
+from app.runtime.messages import Update
+from app.sections.section import Section
 from losses.experiments import CircleProblem, Settings
 from losses.experiments.circle_problem import PAPER_PROBLEM
 
@@ -34,5 +34,5 @@ def ring(settings: Settings) -> Update:
         drawn.append(shapes.marks(x, y, name, marker=marker, size=5, alpha=0.7))
     drawn.append(shapes.label(0, 0, f"{settings.sample_size} training points"))
     return Update(
-        figures={"ring": Drawing(Frame(circle.EXTENT, circle.EXTENT), drawn, circle.describe(PAPER_PROBLEM))}
+        figures={"ring": Drawing(Axes(circle.EXTENT, circle.EXTENT), drawn, circle.describe(PAPER_PROBLEM))}
     )

@@ -2,8 +2,8 @@
 
 from markupsafe import Markup
 
-from app.section import Section
-from app.updates import Update
+from app.runtime.messages import Update
+from app.sections.section import Section
 from losses.catalog import CATALOG
 
 section = Section("losses", facts=lambda: {"catalog": CATALOG})

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from app.figures import plane, shapes
-from app.figures.plot import Drawing, Frame, ticks
-from app.prose import number
-from app.section import Section
+from app.figures.numbers import number
+from app.figures.plot import Axes, Drawing, ticks
+from app.runtime.messages import Update
+from app.sections.section import Section
 from app.state.essay import GAP_LIMIT
-from app.updates import Update
 from losses.catalog import Loss
 from losses.experiments import descend, descent_direction, push_at
 
@@ -20,29 +20,29 @@ LEVELS = (0.5, 1, 2, 3, 4, 5)
 LONGEST_MOVE = np.sqrt(5)  # the whole push on one rival
 SPAN = (-GAP_LIMIT, GAP_LIMIT)
 TICKS = ticks(range(-GAP_LIMIT, GAP_LIMIT + 1, 2))
-FRAME = Frame(SPAN, SPAN, TICKS, TICKS, "blue − orange", "green − orange", plane.MARGINS)
+AXES = Axes(SPAN, SPAN, TICKS, TICKS, "blue − orange", "green − orange", plane.MARGINS)
 
-section = Section("one-example", facts=lambda: {"let_go": LET_GO})
+section = Section("one-example", facts=lambda: {"let_go": LET_GO}, compiles_for=("pair", "k"))
 
 
 @cache
 def landscape(loss: Loss, k: int) -> Drawing:
-    values, push = push_at(loss, k, plane.grid(FRAME))
-    _, field_push = push_at(loss, k, plane.field_points(FRAME))
+    values, push = push_at(loss, k, plane.grid(AXES))
+    _, field_push = push_at(loss, k, plane.field_points(AXES))
     low, high = SPAN
     drawn = [
         shapes.box(0, high, 0, high, "red", alpha=0.09),
-        *plane.region(FRAME, push.sum(axis=1), LET_GO, "ink", alpha=0.09),
+        *plane.region(AXES, push.sum(axis=1), LET_GO, "ink", alpha=0.09),
         shapes.line([low, high, np.nan, 0, 0], [0, 0, np.nan, low, high], "rule"),
-        *plane.field(FRAME, descent_direction(field_push), LONGEST_MOVE),
-        *plane.contours(FRAME, values, LEVELS, ruler=np.array([[0, 0.5], [1, 1.5]])),
+        *plane.field(AXES, descent_direction(field_push), LONGEST_MOVE),
+        *plane.contours(AXES, values, LEVELS, ruler=np.array([[0, 0.5], [1, 1.5]])),
         shapes.label(
             0.2, high - 0.45, "top-2 error", color="red", halo="paper", align="left", font_style="bold"
         ),
         shapes.label(low + 0.2, low + 0.45, "let go", color="ink", align="left", font_style="bold"),
     ]
     share = np.mean(push.sum(axis=1) < LET_GO)
-    return Drawing(FRAME, drawn, f"Contours of {loss.label(k)}. It has let go on {share:.0%} of the plane.")
+    return Drawing(AXES, drawn, f"Contours of {loss.label(k)}. It has let go on {share:.0%} of the plane.")
 
 
 @section.view(keep=8)
@@ -66,15 +66,11 @@ def paths(pair: tuple[Loss, Loss], k: int, gaps: tuple[float, float]) -> Update:
             "push": path.push,
             "loss": path.values,
             "rank": path.rank,
+            "strongest": 1,
         }
-        text |= {
-            f"loss-{side}": number(path.values[0]),
-            f"rank-{side}": ("1st", "2nd", "3rd")[path.rank[0] - 1],
-        }
-        text |= {f"push-{side}-blue": number(path.push[0, 0]), f"push-{side}-green": number(path.push[0, 1])}
         ending = ", ".join(number(gap) for gap in path.gaps[-1])
         still_pushing = path.push[-1].sum() >= LET_GO
         text[f"ending-{side}"] = section.prose.ending(
             len(path.gaps) - 1, ending, path.rank[-1], still_pushing
         )
-    return Update(text=text, data={"traces": traces})
+    return Update(text=text, data={"descent": traces})

@@ -5,14 +5,15 @@ from base64 import b64decode
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from app.config import uploads_enabled
 from app.figures.comparison_charts import accuracy_by_k, gain_by_k
-from app.jobs import TABLES, Lane
-from app.section import Section
+from app.runtime import compiling
+from app.runtime.config import uploads_enabled
+from app.runtime.jobs import Lane
+from app.runtime.messages import Update
+from app.sections.section import Section
 from app.state import State
 from app.state.real_data import DigitsJob, Job, UploadJob
-from app.updates import Update
-from app.uploads import PIECE_BYTES, Refused, Upload
+from app.state.uploads import PIECE_BYTES, Refused, Upload
 from losses.catalog import CATALOG
 
 # The functions import `losses.tables` themselves, since it brings pandas and SciPy with it.
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from losses.tables import Comparison, Dataset
 
 PROGRESS_SECONDS = 0.2
+TABLES = Lane("tables", running=2, waiting=8, around_step=compiling.unwritten)
 # Apart from TABLES, where a second's work would wait behind uploads that take minutes.
 DIGITS = Lane("digits", running=2, waiting=100)
 
@@ -29,7 +31,7 @@ def _facts() -> dict[str, object]:
     return {"uploads": uploads_enabled(), "loss": CATALOG[state.code_loss], "k": state.real_k}
 
 
-section = Section("real-data", on_scroll=True, facts=_facts)
+section = Section("real-data", further=True, facts=_facts)
 
 
 @section.view(keep=32)

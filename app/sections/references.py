@@ -1,6 +1,6 @@
 """References and BibTeX."""
 
 import assets
-from app.section import Section
+from app.sections.section import Section
 
 section = Section("references", facts=lambda: {"bibtex": assets.read("papers.bib")})

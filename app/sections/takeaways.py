@@ -3,8 +3,8 @@
 from typing import Any
 
 from app.figures.classes import ORANGE
-from app.section import Section
 from app.sections.arrows import S4, orange_share
+from app.sections.section import Section
 from app.state import State
 from losses.experiments.circle_problem import PAPER_PROBLEM
 

@@ -5,13 +5,18 @@ values from the browser, its name in links and its row in the manual. One withou
 """
 
 from app.state.circle_loss import CircleLossState
+from app.state.display import DisplayState
 from app.state.essay import EssayState
 from app.state.luck import LuckState
 from app.state.real_data import RealDataState
 
 
-class State(CircleLossState, RealDataState, LuckState, EssayState):
+class State(CircleLossState, RealDataState, LuckState, DisplayState, EssayState):
     """One reader's choices."""
+
+    def close(self) -> None:
+        """Let go of the reader's file now: the state itself is freed only when the cycle collector runs."""
+        self.hold(None)
 
 
 FIELDS = {name: field for name, field in State.param.objects(False).items() if field.doc and name != "name"}

@@ -4,42 +4,21 @@ from dataclasses import fields
 
 import param
 
-from app.run import Run, Timeline
-from app.state.fields import Numbers
+from app.state.fields import LossKey, Numbers
 from losses.catalog import CATALOG, Loss
-from losses.experiments import STARTS, Settings
+from losses.experiments import STARTS, Run, Settings
 
-SECTION_IDS = (
-    "one-example",
-    "data",
-    "arrows",
-    "training",
-    "luck",
-    "losses",
-    "circle-problem",
-    "takeaways",
-    "real-data",
-    "circle-loss",
-    "references",
-)
 GAP_LIMIT = 6
-# Far beyond any trained arrow, since grabbing one in mid-run makes it the start.
+# Dragging a trained arrow makes it the start, so the bounds must hold any arrow that training can reach.
 ARROW_BOUNDS = (-9999, 9999)
 _DEFAULTS = Settings()
 
 
 class EssayState(param.Parameterized):
-    a: param.Selector[str] = param.Selector(
-        default="softmax_cross_entropy", objects=list(CATALOG), doc="Loss A"
-    )
-    b: param.Selector[str] = param.Selector(
-        default="truncated_top_k_entropy", objects=list(CATALOG), doc="Loss B"
-    )
+    a = LossKey("softmax_cross_entropy", doc="Loss A")
+    b = LossKey("truncated_top_k_entropy", doc="Loss B")
     k: param.Selector[int] = param.Selector(
         default=2, objects=[1, 2], label="k", doc="The k of both losses; evaluation stays top-2"
-    )
-    embed: param.Selector[str] = param.Selector(
-        default="", objects=["", *SECTION_IDS], doc="Show this section alone"
     )
 
     gaps = Numbers((2, 1), bounds=(-GAP_LIMIT, GAP_LIMIT), doc="The one example: blue's gap, then green's")
@@ -91,5 +70,5 @@ class EssayState(param.Parameterized):
         return Run(self.pair, self.k, self.start, self.settings)
 
     @property
-    def timeline(self) -> Timeline:
-        return self.run.timeline
+    def has_warm_phase(self) -> bool:
+        return self.run.has_warm_phase

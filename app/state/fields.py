@@ -1,10 +1,11 @@
 """How a parameter is written as text and read back. Links and the browser both speak this text."""
 
-import math
 from typing import Any
 
 import numpy as np
 import param
+
+from losses.catalog import CATALOG
 
 DECIMALS = 3
 
@@ -25,6 +26,18 @@ class Numbers(param.Parameter):
             raise ValueError(f"{self.name} must be {allowed(self)}")
 
 
+class LossKey(param.Parameter):
+    """A choice among the catalogue's losses, which a user may add to after this is declared."""
+
+    @property
+    def objects(self) -> list[str]:
+        return list(CATALOG)
+
+    def _validate_value(self, value: Any, allow_None: bool) -> None:
+        if value not in CATALOG:
+            raise ValueError(f"{self.name} must be {allowed(self)}")
+
+
 def as_tuples(numbers: Any) -> Any:
     """An array as a `Numbers` value."""
     if np.ndim(numbers):
@@ -42,27 +55,24 @@ def to_text(value: Any) -> str:
     return str(value).removesuffix(".0")
 
 
-def from_text(field: param.Parameter, text: str) -> Any:
+def from_text(field: Any, text: str) -> Any:
     """The value that `text` stands for. Raises ValueError if the field does not allow it."""
-    if isinstance(field, param.Selector | param.Boolean):
+    if isinstance(field, param.Selector | LossKey | param.Boolean):
         choices = {to_text(choice): choice for choice in getattr(field, "objects", (False, True))}
         if text not in choices:
             raise ValueError(text)
         return choices[text]
     if not text and field.allow_None:
         return None
-    value: Any
     if isinstance(field, Numbers):
-        value = as_tuples(np.reshape([_finite(part) for part in text.split(",")], np.shape(field.default)))
-    else:
-        value = int(text) if isinstance(field, param.Integer) else _finite(text)
-    field._validate(value)
-    return value
+        numbers = [_within(field.bounds, round(float(part), DECIMALS)) for part in text.split(",")]
+        return as_tuples(np.reshape(numbers, np.shape(field.default)))
+    return _within(field.bounds, int(text) if isinstance(field, param.Integer) else float(text))
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(text)
+def _within(bounds: tuple[float, float], number: float) -> float:
+    if not bounds[0] <= number <= bounds[1]:  # NaN fails this too
+        raise ValueError(number)
     return number
 
 
@@ -70,7 +80,7 @@ def allowed(field: Any) -> str:
     """What a field takes, in words."""
     if isinstance(field, param.Boolean):
         return "0 or 1"
-    if isinstance(field, param.Selector):
+    if isinstance(field, param.Selector | LossKey):
         return "one of " + ", ".join(filter(None, map(to_text, field.objects)))
     low, high = map(to_text, field.bounds)
     if isinstance(field, Numbers):

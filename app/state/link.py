@@ -29,7 +29,7 @@ def read(query: str) -> tuple[State, list[str]]:
     """The state that a link holds, and a note for each value that fell back to its default."""
     values, complaints = parse(dict(parse_qsl(query, keep_blank_values=True)))
     state = State(**values)
-    if state.step > (last := state.timeline.last_step):
+    if state.step > (last := state.run.last_step):
         complaints.append(f"the value of step cannot be “{state.step}”: this run ends at step {last}.")
         state.step = 0
     return state, [f"In this link, {complaint} The default is used." for complaint in complaints]

@@ -5,11 +5,9 @@ from dataclasses import replace
 import numpy as np
 import param
 
-from app.figures.classes import CLASS_NAMES
-from app.run import Run
 from app.state.essay import EssayState
 from app.state.fields import Numbers, as_tuples
-from losses.experiments import DEFAULT_SEED, PROBLEMS, STARTS, CircleProblem, Settings
+from losses.experiments import CLASS_NAMES, DEFAULT_SEED, PROBLEMS, STARTS, CircleProblem, Run, Settings
 
 
 def segment_values(problem: CircleProblem) -> dict[str, tuple]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import param
 
-from app.uploads import Upload
+from app.state.essay import EssayState
+from app.state.uploads import Upload
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,7 @@ class UploadJob:
 Job = DigitsJob | UploadJob
 
 
-class RealDataState(param.Parameterized):
-    a: param.Selector[str]  # both are the essay's
-    b: param.Selector[str]
-
+class RealDataState(EssayState):
     real_k: param.Selector[int] = param.Selector(
         default=5,
         objects=list(range(1, 21)),

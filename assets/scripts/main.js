@@ -1,13 +1,14 @@
 // Opens sections as they are needed and applies the server's updates.
-import "essay/address.js";
-import "essay/controls.js";
-import "essay/export.js";
-import { listen, open, settled } from "essay/channel.js";
-import { download } from "essay/download.js";
-import { figure } from "essay/figure.js";
-import { notify } from "essay/notes.js";
-import { showHtml } from "essay/text.js";
+import "essay/runtime/address.js";
+import "essay/runtime/controls.js";
+import "essay/figures/export.js";
+import { listen, open, settled } from "essay/runtime/channel.js";
+import { download } from "essay/runtime/download.js";
+import { figure } from "essay/figures/figure.js";
+import { notify } from "essay/runtime/notes.js";
+import { showHtml } from "essay/runtime/text.js";
 
+/** @type {Map<string, import("essay/runtime/messages.js").Handlers>} */
 const handlers = new Map();
 
 async function mount(id, script) {
@@ -20,7 +21,7 @@ async function mount(id, script) {
   root.dataset.open = "";
 }
 
-listen(async ({ notes = [], section, opened, script, text = {}, figures = {}, data = {}, download: file }) => {
+listen(async ({ reply, notes = reply?.notes ?? [], section, opened, script, text = {}, figures = {}, data = {}, download: file }) => {
   notes.forEach((note) => notify(note));
   if (opened && !handlers.has(section)) await mount(section, script);
   for (const name in text) showHtml(name, text[name]);

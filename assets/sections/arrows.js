@@ -1,13 +1,13 @@
-import { values, watch } from "essay/channel.js";
-import { LAYERS, bindDirection, degreesAround, describeFrame, dragArrows, drawCircle, inspectionHtml } from "essay/circle.js";
-import { figure, nextFrame } from "essay/figure.js";
-import { Track, inspect } from "essay/frames.js";
-import { showHtml } from "essay/text.js";
+import { values, watch } from "essay/runtime/channel.js";
+import { LAYERS, bindDirection, degreesAround, describeFrame, dragArrows, drawCircle, inspectionHtml } from "essay/figures/circle.js";
+import { figure, nextPaint } from "essay/figures/figure.js";
+import { Track, inspect } from "essay/figures/frames.js";
+import { showHtml } from "essay/runtime/text.js";
 
 export default function () {
   const circle = figure("arrows");
   const scale = { held: null };
-  const redraw = () => nextFrame(render);
+  const redraw = () => nextPaint(render);
   const onScreen = () => ({ ...answered, arrows: values.arrows, reach: scale.held ?? answered.reach });
   let answered, sample, handles;
 

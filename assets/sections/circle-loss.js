@@ -1,11 +1,11 @@
-import { set, settled, values, watch } from "essay/channel.js";
-import { degreesAround } from "essay/circle.js";
-import { figure, nextFrame } from "essay/figure.js";
-import { Handles } from "essay/handles.js";
-import { Plane } from "essay/plane.js";
-import { Player, bindTransport } from "essay/player.js";
-import { line, marks } from "essay/shapes.js";
-import { number, percent, showHtml } from "essay/text.js";
+import { set, values, watch } from "essay/runtime/channel.js";
+import { degreesAround } from "essay/figures/circle.js";
+import { Descent } from "essay/figures/descent.js";
+import { figure, nextPaint } from "essay/figures/figure.js";
+import { Handles } from "essay/figures/handles.js";
+import { Player, bindTransport } from "essay/figures/player.js";
+import { line, marks } from "essay/figures/shapes.js";
+import { number, percent, showHtml } from "essay/runtime/text.js";
 
 const TRAIL_DEPTH = 0.85; // of the radius, over a whole run
 
@@ -13,50 +13,19 @@ const polar = (degrees, radius = 1) => [Math.cos, Math.sin].map((along) => radiu
 const asStart = (degrees) => (Math.round(10 * (degrees + 360)) % 3600) / 10;
 
 function distances(root) {
-  let trace;
-  const redraw = () => nextFrame(render);
-  const player = new Player({ seconds: () => 3, onChange: redraw });
-  const options = { param: "cl_distances", name: "Start, in the plane of distances", keyStep: 0.02, arrowScale: 0.15 };
-  const plane = new Plane(figure("distances"), { ...options, grab: () => player.seek(0) });
-
-  function render() {
-    if (!trace) return;
-    const { path, push, loss, strongest } = trace;
-    const at = player.playing ? player.frame : 0;
-    plane.draw(trace, at);
-    ["positive", "negative"].forEach((pair, axis) => {
-      const value = push[2 * at + axis];
-      const size = number(Math.abs(value));
-      root.querySelector(`[data-bar="${pair}"]`).style.scale = `${Math.abs(value) / strongest} 1`;
-      showHtml(`cl-push-${pair}`, size);
-      showHtml(`cl-way-${pair}`, !Number(size) ? "left alone" : value < 0 ? "pulled closer" : "pushed away");
-    });
-    showHtml("cl-loss", number(loss[at]));
-    const place = (step) => `(${number(path[2 * step])}, ${number(path[2 * step + 1])})`;
-    if (!player.playing) plane.figure.describe(`Descent leads from ${place(0)} to ${place(loss.length - 1)}.`);
-  }
-
-  const replay = root.querySelector("[data-replay]");
-  replay.disabled = false;
-  replay.onclick = async () => {
-    await settled();
-    player.seek(0);
-    player.play();
-  };
-  watch(["cl_distances"], redraw);
-  plane.figure.slot.addEventListener("fit", redraw);
-
-  return (fresh) => {
-    trace = fresh;
-    player.load(trace.loss.length, trace.loss.length);
-  };
+  const pushes = ["positive", "negative"];
+  const way = (push) => (!Number(number(Math.abs(push))) ? "left alone" : push < 0 ? "pulled closer" : "pushed away");
+  const words = ({ push }, step) => Object.fromEntries(pushes.map((pair, axis) => [`cl-way-${pair}`, way(push[2 * step + axis])]));
+  const plane = { figure: figure("distances"), name: "Start, in the plane of distances", pushes, words };
+  const descent = new Descent(root, { distances: plane }, { param: "cl_distances", keyStep: 0.02, arrowScale: 0.15, signed: false });
+  return (traces) => descent.load(traces);
 }
 
 function embeddings(root) {
   let run, handles;
   let grabbedAt = 0; // the step that a grab made the start, until the run from there arrives
   const disc = figure("embeddings");
-  const redraw = () => nextFrame(render);
+  const redraw = () => nextPaint(render);
   const player = new Player({ seconds: () => 6, onChange: redraw, onRest: () => run && set({ cl_step: player.frame }) });
   const showTransport = bindTransport(root.querySelector("[data-embeddings]"), player);
   const count = values.cl_angles.length;

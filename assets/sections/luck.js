@@ -1,9 +1,9 @@
-import { open, query, set, settled, values, watch } from "essay/channel.js";
-import { describeFrame, drawCircle } from "essay/circle.js";
-import { figure, nextFrame } from "essay/figure.js";
-import { Track } from "essay/frames.js";
-import { DOTTED, label, line, marks } from "essay/shapes.js";
-import { number, percent, showHtml } from "essay/text.js";
+import { open, query, set, settled, values, watch } from "essay/runtime/channel.js";
+import { describeFrame, drawCircle } from "essay/figures/circle.js";
+import { figure, nextPaint } from "essay/figures/figure.js";
+import { Track } from "essay/figures/frames.js";
+import { DOTTED, label, line, marks } from "essay/figures/shapes.js";
+import { number, percent, showHtml } from "essay/runtime/text.js";
 
 const REACH = 24; // pixels within which the pointer picks a dot
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -179,17 +179,17 @@ export default function (root) {
   bindMaps(readout("traps"), [figure("luck-map-a"), figure("luck-map-b")]);
   bindPaired(readout("data"), figure("luck-data"));
   root.querySelectorAll(".segments tbody tr").forEach(bindSegment);
-  cost.slot.addEventListener("drawing", () => nextFrame(drawOwnArrows));
-  for (const ring of Object.values(rings)) ring.slot.addEventListener("fit", () => nextFrame(drawRings));
+  cost.slot.addEventListener("drawing", () => nextPaint(drawOwnArrows));
+  for (const ring of Object.values(rings)) ring.slot.addEventListener("fit", () => nextPaint(drawRings));
 
   return {
     ownArrows(accuracies) {
       own = accuracies;
-      nextFrame(drawOwnArrows);
+      nextPaint(drawOwnArrows);
     },
     trained(ends) {
       trained = ends;
-      nextFrame(drawRings);
+      nextPaint(drawRings);
     },
   };
 }

@@ -1,10 +1,10 @@
-import { call, settled } from "essay/channel.js";
-import { download } from "essay/download.js";
+import { call, settled } from "essay/runtime/channel.js";
+import { download } from "essay/runtime/download.js";
 
 function base64(blob) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split("base64,")[1] ?? "");
+    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
     reader.onerror = () => reject(new Error("The file could not be read. If it has changed or moved, choose it again."));
     reader.readAsDataURL(blob);
   });
@@ -16,7 +16,9 @@ function uploads(root) {
   const column = root.querySelector("[data-label-column]");
   const sending = root.querySelector(".sending");
   const refusal = root.querySelector("[role=alert]");
-  let limits, receipt;
+  let limits;
+  /** @type {{ refusal?: string } | null} */
+  let receipt;
   let transfer = null; // a newer one, or none, ends the loop of an older one
   let held = null; // what the server has
 

@@ -1,18 +1,18 @@
-import { set, values, watch } from "essay/channel.js";
-import { LAYERS, bindDirection, degreesAround, describeFrame, dragArrows, drawCircle, inspectionHtml } from "essay/circle.js";
-import { figure, nextFrame } from "essay/figure.js";
-import { Track, inspect } from "essay/frames.js";
-import { rounded } from "essay/handles.js";
-import { Player, bindTransport } from "essay/player.js";
-import { label, line } from "essay/shapes.js";
-import { drawStrip } from "essay/strip.js";
-import { percent, showHtml } from "essay/text.js";
+import { set, values, watch } from "essay/runtime/channel.js";
+import { LAYERS, bindDirection, degreesAround, describeFrame, dragArrows, drawCircle, inspectionHtml } from "essay/figures/circle.js";
+import { figure, nextPaint } from "essay/figures/figure.js";
+import { Track, inspect } from "essay/figures/frames.js";
+import { rounded } from "essay/figures/handles.js";
+import { Player, bindTransport } from "essay/figures/player.js";
+import { label, line } from "essay/figures/shapes.js";
+import { drawStrip } from "essay/figures/strip.js";
+import { percent, showHtml } from "essay/runtime/text.js";
 
 const SECONDS = 8;
 const LABEL_GAP = 7; // points of accuracy between two labels of the chart
 
 export default function (root) {
-  const redraw = () => nextFrame(render);
+  const redraw = () => nextPaint(render);
   const player = new Player({
     seconds: () => SECONDS / values.speed,
     onChange: redraw,
@@ -21,7 +21,7 @@ export default function (root) {
   const showTransport = bindTransport(root.querySelector("figure"), player);
   const chart = figure("accuracy");
   const scale = { held: null };
-  const sides = ["a", "b"].map((id) => ({ id, circle: figure(`circle-${id}`), strip: figure(`strip-${id}`) }));
+  const sides = ["a", "b"].map((id) => ({ id, circle: figure(`circle-${id}`), strip: figure(`strip-${id}`), track: null, handles: null }));
   let run, hovered = null, grabbedRun = null;
 
   // At the start, and from a grab until its new run is announced, the arrows are the reader's own.

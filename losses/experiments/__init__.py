@@ -1,7 +1,7 @@
 """The experiments of the essay, all on one trainer. Results are NumPy arrays."""
 
 from losses.experiments.batches import Runs, join
-from losses.experiments.circle_problem import Arcs, CircleProblem, Sample
+from losses.experiments.circle_problem import CLASS_NAMES, Arcs, CircleProblem, Sample
 from losses.experiments.circle_training import (
     Settings,
     needs_warm_start,
@@ -12,6 +12,7 @@ from losses.experiments.circle_training import (
 from losses.experiments.free_scores import Descent, descend, descent_direction, push_at
 from losses.experiments.frontier import Frontier, find_frontier
 from losses.experiments.presets import DEFAULT_SEED, PROBLEMS, STARTS
+from losses.experiments.run import Arrows, Run
 from losses.experiments.summary import Spread, Summary, summarize, winners
 from losses.experiments.sweeps import (
     EXTRA_STARTS,
@@ -23,6 +24,7 @@ from losses.experiments.sweeps import (
 )
 
 __all__ = [
+    "CLASS_NAMES",
     "DEFAULT_SEED",
     "EXTRA_STARTS",
     "FRESH_SEEDS",
@@ -30,9 +32,11 @@ __all__ = [
     "PROBLEMS",
     "STARTS",
     "Arcs",
+    "Arrows",
     "CircleProblem",
     "Descent",
     "Frontier",
+    "Run",
     "Runs",
     "Sample",
     "Settings",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+CLASS_NAMES = ("blue", "orange", "green")
 TURN = 2 * np.pi
 PAPER_EDGES = (0, 1, 2, 3, 6, 7)
 PAPER_MIXES = ((1, 0, 0), (0, 1, 0), (0.1, 0.4, 0.5), (0.7, 0.3, 0), (0, 0, 1))

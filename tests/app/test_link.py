@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.state import FIELDS, State, link
-from app.state.fields import Numbers, as_tuples
+from app.state.fields import LossKey, Numbers, as_tuples
 
 # Links that readers may have stored. They must open whole in every later release: only add to these.
 STORED = {
@@ -62,7 +62,7 @@ STORED = {
 
 
 def values_for(field):
-    if isinstance(field, param.Selector):
+    if isinstance(field, param.Selector | LossKey):
         return st.sampled_from(field.objects)
     if isinstance(field, param.Boolean):
         return st.booleans()
@@ -77,7 +77,7 @@ def values_for(field):
 @given(st.fixed_dictionaries({}, optional={name: values_for(field) for name, field in FIELDS.items()}))
 def test_any_state_survives_the_address(values):
     state = State(**values)
-    state.step = min(state.step, state.timeline.last_step)
+    state.step = min(state.step, state.run.last_step)
     restored, notes = link.read(link.write(link.values_of(state)))
     assert (link.values_of(restored), notes) == (link.values_of(state), [])
 

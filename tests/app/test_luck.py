@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.figures import start_map, tradeoff
-from app.reader import Reader
+from app.page import PAGE
+from app.runtime.reader import Reader
 from app.sections.luck import cost, samples, section, traps
 from app.state import State, link
 from app.state.fields import as_tuples
@@ -96,15 +97,15 @@ def test_an_uneven_map_of_a_convex_loss_is_not_called_a_trap():
 def test_the_first_question_comes_first_and_a_newer_request_replaces_it():
     texts = []
 
-    def send(messages):
-        texts.extend(json.loads(message).get("text", {}) for message in messages)
+    def send(text):
+        texts.extend(message.get("text", {}) for message in json.loads(text))
 
     async def until(slot, words):
         while not any(words in text.get(slot, "") for text in texts):
             await asyncio.sleep(0.001)
 
     async def read():
-        reader = Reader(send)
+        reader = Reader(PAGE, send)
         await reader.answer(json.dumps({"link": "steps=100&luck_size=20", "open": ["luck"]}))
         await until("luck-samples-rate", "%")
         assert not any("Training" in text.get("luck-traps-progress", "") for text in texts)

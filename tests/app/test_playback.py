@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from app.figures.frames import frames
-from app.run import Timeline
+from app.figures.timeline import Timeline
 from app.sections import training
 from app.state import FIELDS, State
 from losses.catalog import CATALOG
@@ -28,7 +28,10 @@ def test_no_corner_of_the_settings_loses_an_arrow(key):
     for corner in itertools.product(*(FIELDS[name].bounds for name in names)):
         run = State(a=key, **dict(zip(names, corner, strict=True))).run
         history = run.train(CATALOG[key])
-        columns = frames(CircleProblem(), history[run.timeline.steps.clip(max=len(history) - 1)])
+        columns = frames(
+            CircleProblem(),
+            history[Timeline(run.settings.steps, run.has_warm_phase).steps.clip(max=len(history) - 1)],
+        )
         assert (np.linalg.norm(columns["weights"], axis=-1).max(axis=-1) < columns["reach"]).all()
         State(start=history[-1].tolist())  # it can be grabbed
 

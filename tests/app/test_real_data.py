@@ -11,11 +11,10 @@ from base64 import b64encode
 import numpy as np
 import pytest
 
-from app import uploads
-from app.jobs import TABLES
-from app.reader import Reader
-from app.sections.real_data import section
-from app.state import FIELDS
+from app.page import PAGE
+from app.runtime.reader import Reader
+from app.sections.real_data import TABLES, section
+from app.state import FIELDS, uploads
 from losses import tables
 from losses.catalog import CATALOG
 
@@ -39,10 +38,10 @@ class Tab:
 
     def __init__(self):
         self.text, self.data, self.query = {}, {}, ""
-        self.reader = Reader(self.take)
+        self.reader = Reader(PAGE, self.take)
 
-    def take(self, messages):
-        for message in map(json.loads, messages):
+    def take(self, text):
+        for message in json.loads(text):
             self.text |= {name: html.unescape(words) for name, words in message.get("text", {}).items()}
             self.data |= message.get("data", {})
             self.query = message.get("reply", {}).get("query", self.query)

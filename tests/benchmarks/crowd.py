@@ -6,7 +6,7 @@ import re
 import time
 from base64 import b64encode
 
-from app.uploads import PIECE_BYTES
+from app.state.uploads import PIECE_BYTES
 from tests.benchmarks.tables import synthetic
 from tests.browser.wire import Wire, fetch, fetch_page
 

@@ -16,7 +16,7 @@ from tests.browser.servers import SERVE, serving
 
 REPEATS = 3
 SWEEP = """async ([changes, question]) => {
-    const { set, settled } = await import("essay/channel.js");
+    const { set, settled } = await import("essay/runtime/channel.js");
     const progress = document.querySelector(`[data-testid="luck-${question}-progress"]`);
     const began = performance.now();
     set(changes);
@@ -26,7 +26,7 @@ SWEEP = """async ([changes, question]) => {
     return (performance.now() - began) / 1000;
 }"""
 DRAG = """async () => {
-    const { set, settled, values } = await import("essay/channel.js");
+    const { set, settled, values } = await import("essay/runtime/channel.js");
     const waits = [];
     for (let move = 0; move < 60; move++) {
         await new Promise(requestAnimationFrame);
@@ -76,7 +76,7 @@ def measure():
             with tab(browser, f"{server.url}?embed=arrows") as other:
                 other.visit("arrows")
                 idle = np.percentile(other.page.evaluate(DRAG), 95)
-                essay.script("channel", "m.set({ steps: 2000 })")
+                essay.script("runtime/channel", "m.set({ steps: 2000 })")
                 time.sleep(0.5)
                 busy = np.percentile(other.page.evaluate(DRAG), 95)
             yield Row(

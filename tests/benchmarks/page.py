@@ -13,7 +13,7 @@ from tests.benchmarks.delay import delayed
 from tests.benchmarks.report import Row
 from tests.browser import chromium
 from tests.browser.essay import Essay, centre
-from tests.browser.servers import SERVE, free_port, serving
+from tests.browser.servers import PANEL_SERVE, SERVE, free_port, serving
 
 HERE = Path(__file__).parent
 BASELINE = (sys.executable, "-m", "panel", "serve", str(HERE / "baseline_app.py"))
@@ -92,11 +92,11 @@ def answer_waits(log):
     ]
 
 
-def dragging(browser, url, round_trip):
+def dragging(browser, url, round_trip, how=""):
     for section, *path in DRAGS:
         with tab(browser, url, section) as essay:
             log, released = recorded_drag(essay, *path)
-        what, limit = f"{section}, {round_trip} ms round trip", round_trip + 35
+        what, limit = f"{section}, {round_trip} ms round trip{how}", round_trip + 35
         times, x = np.array(
             [frame for frame in log["frames"] if log["moves"][0][0] <= frame[0] <= released]
         ).T
@@ -163,3 +163,6 @@ def measure():
         yield from playback(browser, server.url, "", "default layers", 55)
         yield from playback(browser, server.url, HEAVIEST, "every layer, 1,000 points", 40)
         yield from exporting(browser, server.url)
+        with serving(*PANEL_SERVE, path="/app") as panel:
+            time.sleep(WARM_UP_SECONDS)
+            yield from dragging(browser, panel.url, 0, ", panel serve")

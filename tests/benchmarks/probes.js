@@ -12,7 +12,7 @@ window.probe = {
 
   // The times at which a figure painted shapes that it had not painted before: "moving" or "still" ones.
   async paints(name, kind = "moving") {
-    const figure = (await import("essay/figure.js")).figure(name);
+    const figure = (await import("essay/figures/figure.js")).figure(name);
     const times = [];
     let painted = figure[kind];
     const [owner, method] = kind === "moving" ? [figure, "paint"] : [figure.view, "_paint_primary"];
@@ -28,13 +28,13 @@ window.probe = {
 
   // For each frame of a drag: the time, the handle's x, and whether the server has answered every move.
   async drag(selector, param) {
-    const channel = await import("essay/channel.js");
+    const channel = await import("essay/runtime/channel.js");
     const handle = document.querySelector(selector);
     const log = (this.log = { frames: [], moves: [], answers: [] });
     channel.watch([param], () => log.moves.push([performance.now(), String(channel.values[param])]));
     channel.listen((message) => {
-      if (!("query" in message)) return;
-      const value = new URLSearchParams(message.query).get(param);
+      if (!message.reply) return;
+      const value = new URLSearchParams(message.reply.query).get(param);
       // The updates of this reply are painted in the next frame.
       requestAnimationFrame(() => setTimeout(() => log.answers.push([performance.now(), value])));
     });

@@ -29,7 +29,7 @@ class Essay:
     def settle(self):
         """Wait until the server has answered, and that has been painted."""
         self.script(
-            "channel",
+            "runtime/channel",
             "{ await m.settled(); for (const _ of [1, 2]) await new Promise(requestAnimationFrame) }",
         )
 
@@ -57,7 +57,7 @@ class Essay:
         """The state that the address holds, once it has caught up."""
         self.settle()
         self.page.wait_for_function(
-            "query => location.search.slice(1) === query", arg=self.script("channel", "m.query")
+            "query => location.search.slice(1) === query", arg=self.script("runtime/channel", "m.query")
         )
         return dict(parse_qsl(urlsplit(self.page.url).query))
 
@@ -67,7 +67,7 @@ class Essay:
 
     def point(self, figure, x, y):
         """Where a point of a plot is in the window."""
-        left, top = self.script("figure", f"m.figure('{figure}').pixels([{x}, {y}])")
+        left, top = self.script("figures/figure", f"m.figure('{figure}').pixels([{x}, {y}])")
         box = self.page.locator(f'[data-figure="{figure}"] .overlay').bounding_box()
         return box["x"] + left, box["y"] + top
 

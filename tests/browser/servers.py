@@ -15,6 +15,8 @@ from urllib.parse import urlsplit
 
 ROOT = Path(__file__).parents[2]
 SERVE = (sys.executable, "-m", "app.commands", "serve")
+# -P keeps the checkout off the path, as the `panel` command does.
+PANEL_SERVE = (sys.executable, "-P", "-m", "panel", "serve", "app")
 
 
 def free_port():

@@ -68,12 +68,12 @@ def test_the_plane_follows_a_drag_the_sliders_and_the_form(open_essay):
     assert essay.text("cl-way-negative") == "pulled closer"
 
     dashed = "m.figure('distances').still.filter(({ dash }) => dash).map(({ x, y }) => [[...x], [...y]])"
-    assert essay.script("figure", dashed) == []
+    assert essay.script("figures/figure", dashed) == []
     section.get_by_label("Form", exact=True).select_option("paper")
     essay.settle()
     assert_slopes(essay, distances, Options(2, 0.5, "paper"))
     assert essay.text("cl-way-negative") == "pushed away"
-    ((x, y),) = np.array(essay.script("figure", dashed))
+    ((x, y),) = np.array(essay.script("figures/figure", dashed))
     assert np.hypot(x, 1 - y)[:-1] == pytest.approx(np.sqrt(2) * 0.5, abs=1e-5)
 
     at_rest = essay.text("cl-loss")

@@ -121,7 +121,7 @@ def test_a_drag_on_a_long_line_sends_moves_early_and_ends_where_it_was_let_go(op
         essay = open_tab(url)
         essay.visit("one-example")
         in_a_row = essay.script(
-            "channel",
+            "runtime/channel",
             """{
                 const { send } = WebSocket.prototype;
                 let unanswered = 0, most = 0;
@@ -129,7 +129,7 @@ def test_a_drag_on_a_long_line_sends_moves_early_and_ends_where_it_was_let_go(op
                     if (typeof data !== "string") most = Math.max(most, ++unanswered);
                     send.call(this, data);
                 };
-                m.listen((message) => "query" in message && (unanswered = 0));
+                m.listen((message) => message.reply && (unanswered = 0));
                 await m.settled();
                 for (let move = 1; move <= 100; move++) m.set({ gaps: [move / 100, 0] });
                 await m.settled();

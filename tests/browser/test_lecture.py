@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from app.state.essay import SECTION_IDS
+from app.state.order import SECTION_IDS
 from tests.browser.reference import accuracy
 from tests.browser.servers import ROOT, SERVE, serving
 

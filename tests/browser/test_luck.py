@@ -61,7 +61,7 @@ def test_a_clicked_run_plays_to_the_same_end_and_leaves_its_figure_alone(open_es
     essay = open_essay(f"speed=4&warm_start=0&{query}")
     essay.visit("luck")
     finish(essay, "samples")
-    runs = essay.script("figure", "m.figure('luck-samples').layout.runs")
+    runs = essay.script("figures/figure", "m.figure('luck-samples').layout.runs")
     # B's worst among the runs that keep a random start, if any do.
     run = min(runs, key=lambda run: run["openings"][0]["warm_start"])
     picture = essay.picture("luck-samples")

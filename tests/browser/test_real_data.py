@@ -108,7 +108,7 @@ def test_label_cancel_refusal_and_sending_again(open_essay, file, tmp_path):
     column.evaluate("""async (column) => {
         column.value = "side";
         column.dispatchEvent(new Event("change"));
-        await (await import("essay/channel.js")).settled();
+        await (await import("essay/runtime/channel.js")).settled();
         document.querySelector("[data-job]").click();
     }""")
     expect(root).to_have_attribute("data-state", "cancelled")
@@ -125,7 +125,7 @@ def test_label_cancel_refusal_and_sending_again(open_essay, file, tmp_path):
     assert results(essay) == before
 
     # The server forgets the file, as a restarted one would have.
-    essay.script("channel", "m.call('real-data', 'use_digits')")
+    essay.script("runtime/channel", "m.call('real-data', 'use_digits')")
     expect(root).to_have_attribute("data-source", "digits")
     page.evaluate("window.dispatchEvent(new Event('reconnected'))")
     finished(essay, "upload")

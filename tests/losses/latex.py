@@ -55,6 +55,14 @@ class _Translator:
                 return f"sigma({self.factor()})"
             case "a" | "z":
                 return self.entry(token)
+            case "f":
+                self.take("_")
+                if self.accept("y"):
+                    return "0"
+                self.take("{", "[")
+                rank = self.expression()
+                self.take("]", "}")
+                return f"sorted([0, *a])[-{rank}]"
             case "s":
                 return "sum(z)"
             case r"\sum":

@@ -63,9 +63,8 @@ def test_smooth_means_that_the_gradient_never_jumps(loss):
 
 @every_loss
 def test_bind_returns_one_object_for_each_distinct_loss(loss):
-    has_k = loss.label(1) != loss.label(2)
     assert loss.bind(2) is loss.bind(2)
-    assert (loss.bind(1) is not loss.bind(2)) == has_k
+    assert (loss.bind(1) is not loss.bind(2)) == loss.takes_k
     assert CATALOG[loss.key] in {loss}
 
 

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 import time
 from itertools import count
 
@@ -8,24 +9,24 @@ import numpy as np
 import pytest
 from jax.experimental.compilation_cache.compilation_cache import reset_cache
 
-from app import compile_cache, warmup
-from app.jobs import TABLES, Lane
-from app.reader import BUSY, FAULT, Reader
-from app.section import Section
-from app.sections import SECTIONS
+from app.page import PAGE
+from app.runtime import compiling
+from app.runtime.jobs import Lane
+from app.runtime.messages import Update
+from app.runtime.reader import BUSY, FAULT, Reader
+from app.runtime.section import Section
 from app.state import State
-from app.updates import Update
 
 
 @pytest.fixture
 def section(monkeypatch):
-    monkeypatch.setitem(SECTIONS, "trial", Section("trial"))
-    return SECTIONS["trial"]
+    monkeypatch.setitem(PAGE.sections, "trial", Section("trial", State, compiles_for=("k",)))
+    return PAGE.sections["trial"]
 
 
 async def arrive():
     heard = []
-    reader = Reader(heard.extend)
+    reader = Reader(PAGE, heard.append)
     await reader.answer(json.dumps({"open": ["trial"]}))
     return reader, heard
 
@@ -86,9 +87,10 @@ def test_what_an_upload_compiles_is_not_written_to_disk(tmp_path):
     jax.config.update("jax_compilation_cache_dir", str(tmp_path))
     reset_cache()
     try:
-        compile_cache.enable()
+        compiling.configure()
         triple = jax.jit(lambda x: 3 * x)
-        asyncio.run(TABLES.advance(str(triple(np.ones(size))) for size in [7]))
+        lane = Lane("uploads", running=1, waiting=1, around_step=compiling.unwritten)
+        asyncio.run(lane.advance(str(triple(np.ones(size))) for size in [7]))
         assert not list(tmp_path.iterdir())
         triple(np.ones(8))
         assert list(tmp_path.iterdir())
@@ -98,20 +100,30 @@ def test_what_an_upload_compiles_is_not_written_to_disk(tmp_path):
         reset_cache()
 
 
-def test_readers_share_one_compile_and_another_once_jax_has_dropped_it(monkeypatch, section):
-    compiled = []
-    monkeypatch.setattr(warmup, "compile_loss", lambda key, k: compiled.append(key))
-    section.prepare = lambda: compiled.append("trial")
+def test_a_view_leaves_the_event_loop_only_where_it_may_compile(section):
+    on_the_loop = []
 
-    async def crowd():
-        state = State(a="top_k_entropy", b="top_k_entropy")
-        await asyncio.gather(*(warmup.compiled(state, [section]) for _ in range(40)))
+    @section.view()
+    def plain(k, seed):
+        on_the_loop.append(threading.current_thread() is threading.main_thread())
+        return Update()
 
-    for times in (1, 2):
-        jax.clear_caches()
-        asyncio.run(crowd())
-        asyncio.run(crowd())
-        assert sorted(compiled) == ["top_k_entropy"] * times + ["trial"] * times
+    async def run():
+        reader, _ = await arrive()
+        for change in ({"seed": "1"}, {"k": "1"}, {"k": "2"}):
+            await reader.answer(json.dumps({"set": change}))
+        await arrive()
+
+    asyncio.run(run())
+    assert on_the_loop == [False, True, False, True, True]
+
+
+def test_a_view_that_names_no_attribute_of_the_state_fails_where_it_is_declared(section):
+    with pytest.raises(TypeError, match="view drawing of #trial names 'sede'"):
+
+        @section.view()
+        def drawing(sede):
+            return Update()
 
 
 def test_a_class_larger_than_the_queue_all_get_the_result_of_one_job(section):

@@ -1,6 +1,6 @@
 import pytest
 
-from app.server.options import Options, parse_origin
+from app.runtime.server.options import Options, parse_origin
 
 
 @pytest.mark.parametrize(

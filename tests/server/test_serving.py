@@ -14,8 +14,8 @@ from tornado.httpclient import HTTPClientError
 from tornado.websocket import WebSocketClosedError
 
 import assets
-from app.reader import MALFORMED
-from app.request import MAX_BYTES
+from app.runtime.messages import MAX_BYTES
+from app.runtime.reader import MALFORMED
 from tests.browser.servers import ROOT, SERVE, eventually, serving
 from tests.browser.wire import Closed, Wire, fetch, fetch_page
 

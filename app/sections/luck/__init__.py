@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from app.jobs import SWEEPS
-from app.section import Section
+from app.runtime.jobs import Lane
 from app.sections.luck import cost, data, samples, traps
+from app.sections.section import Section
 from app.state.luck import segment_values
 from losses.experiments import EXTRA_STARTS, FRESH_SEEDS, MAP_AXIS, PROBLEMS, Settings
+
+SWEEPS = Lane("sweeps", running=2, waiting=48)
 
 
 def _facts() -> dict[str, Any]:
@@ -19,7 +21,7 @@ def _facts() -> dict[str, Any]:
     }
 
 
-section = Section("luck", on_scroll=True, facts=_facts)
+section = Section("luck", further=True, facts=_facts)
 
 # A reader's sweeps run in this order. Each `clear` answers at once, so no stale result waits for its turn.
 for name, question in {"samples": samples, "traps": traps, "cost": cost, "data": data}.items():

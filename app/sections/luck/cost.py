@@ -6,25 +6,24 @@ from typing import Any
 import numpy as np
 
 from app.figures import tradeoff
+from app.figures.numbers import percent
 from app.figures.plot import Drawing
-from app.prose import percent
-from app.run import Arrows, Run
+from app.runtime.messages import Update
 from app.sections.luck.progress import PROSE, waiting
 from app.sections.training import outcome
-from app.updates import Update
 from losses.catalog import CATALOG
-from losses.experiments import every_loss, find_frontier
+from losses.experiments import Arrows, Run, every_loss, find_frontier
 from losses.experiments.circle_problem import PAPER_PROBLEM
 
 _WHAT = "Top-1 against top-2 accuracy for every loss."
 
 
 def _chart(run: Run, results: list[dict[str, Any]]) -> Update:
-    frame = tradeoff.frame(min(result["top_2"] for result in results))
-    drawn = tradeoff.reachable(frame, find_frontier()) + tradeoff.ceilings(frame, PAPER_PROBLEM)
+    axes = tradeoff.axes(min(result["top_2"] for result in results))
+    drawn = tradeoff.reachable(axes, find_frontier()) + tradeoff.ceilings(axes, PAPER_PROBLEM)
     heights = tradeoff.name_heights(np.array([result["top_1"] for result in results]))
     placed = [
-        result | {"height": height / frame.y[1]} for result, height in zip(results, heights, strict=True)
+        result | {"height": height / axes.y[1]} for result, height in zip(results, heights, strict=True)
     ]
     # A and B come last, so that they lie on top.
     for result, height in sorted(zip(results, heights, strict=True), key=lambda entry: entry[0]["sides"]):
@@ -40,14 +39,14 @@ def _chart(run: Run, results: list[dict[str, Any]]) -> Update:
         "luck-cost-progress": f"Trained all {len(results)} losses.",
     }
     return Update(
-        figures={"luck-cost": Drawing(frame, drawn, f"{_WHAT} {words}", {"left": frame.x[0]})}, text=text
+        figures={"luck-cost": Drawing(axes, drawn, f"{_WHAT} {words}", {"left": axes.x[0]})}, text=text
     )
 
 
 def clear(luck_seeded_run: Run) -> Update:
-    frame = tradeoff.frame()
+    axes = tradeoff.axes()
     drawing = Drawing(
-        frame, tradeoff.ceilings(frame, PAPER_PROBLEM), f"{_WHAT} Still training.", {"left": frame.x[0]}
+        axes, tradeoff.ceilings(axes, PAPER_PROBLEM), f"{_WHAT} Still training.", {"left": axes.x[0]}
     )
     return Update(figures={"luck-cost": drawing}, text=waiting("cost", "names"))
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from app.figures import circle
 from app.figures.frames import frames
-from app.prose import percent
-from app.run import Run
+from app.figures.numbers import percent
+from app.runtime.messages import Update
 from app.sections.luck import samples
 from app.sections.luck.progress import PROSE, stream, waiting
-from app.updates import Update
-from losses.experiments import FRESH_SEEDS, CircleProblem, Runs, paired_runs, train_on_circle
+from losses.experiments import FRESH_SEEDS, CircleProblem, Run, Runs, paired_runs, train_on_circle
 
 
 def clear(luck_run: Run, luck_problem: CircleProblem) -> Update:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from app.prose import TEMPLATES
-from app.updates import Update
+from app.runtime.messages import Update
+from app.sections.prose import TEMPLATES
 from losses.experiments import Runs, join
 
 REDRAWS = 8

@@ -6,30 +6,29 @@ from typing import Any
 import numpy as np
 
 from app.figures import paired
+from app.figures.numbers import percent
 from app.figures.plot import Drawing
-from app.prose import percent
-from app.run import Run
+from app.runtime.messages import Update
 from app.sections.luck.progress import PROSE, stream, waiting
-from app.updates import Update
-from losses.experiments import EXTRA_STARTS, FRESH_SEEDS, CircleProblem, Runs, paired_runs, summarize
+from losses.experiments import EXTRA_STARTS, FRESH_SEEDS, CircleProblem, Run, Runs, paired_runs, summarize
 from losses.experiments.circle_problem import PAPER_PROBLEM
 
 _WHAT = "B's top-2 accuracy against A's, one dot a sample."
 
 
 def empty_plot(problem: CircleProblem) -> Drawing:
-    frame = paired.frame(paired.USUAL_LOW)
-    return Drawing(frame, paired.backdrop(frame, problem.ceiling(2)), f"{_WHAT} No runs yet.")
+    axes = paired.axes(paired.USUAL_LOW)
+    return Drawing(axes, paired.backdrop(axes, problem.ceiling(2)), f"{_WHAT} No runs yet.")
 
 
 def plot(problem: CircleProblem, a: Runs, b: Runs, openings: list[Any] | None = None) -> Drawing:
     """Once all runs are in, it has their spreads, and lists them for the script in order of B's lead."""
     complete, lowest = len(a.seeds) == len(FRESH_SEEDS), min(a.top_2.min(), b.top_2.min())
     # The axes close in on the runs only once, at the end.
-    frame = paired.frame(lowest if complete else min(lowest, paired.USUAL_LOW))
-    drawn = paired.backdrop(frame, problem.ceiling(2)) + paired.dots(a.top_2, b.top_2)
+    axes = paired.axes(lowest if complete else min(lowest, paired.USUAL_LOW))
+    drawn = paired.backdrop(axes, problem.ceiling(2)) + paired.dots(a.top_2, b.top_2)
     if not complete:
-        return Drawing(frame, drawn, f"{_WHAT} {len(a.seeds)} runs so far.")
+        return Drawing(axes, drawn, f"{_WHAT} {len(a.seeds)} runs so far.")
     summary = summarize(a.top_2, b.top_2)
     runs = [
         {
@@ -43,7 +42,7 @@ def plot(problem: CircleProblem, a: Runs, b: Runs, openings: list[Any] | None = 
         f"{_WHAT} The medians are {percent(summary.a.median)} for A and {percent(summary.b.median)} for B."
         f" B wins on {percent(summary.b_win_rate)} of samples and A on {percent(summary.a_win_rate)}."
     )
-    return Drawing(frame, drawn + paired.spreads(frame, summary), words, {"runs": runs})
+    return Drawing(axes, drawn + paired.spreads(axes, summary), words, {"runs": runs})
 
 
 def summary_text(question: str, run: Run, a: Runs, b: Runs) -> dict[str, str]:

@@ -7,13 +7,12 @@ import numpy as np
 
 from app.figures import start_map
 from app.figures.classes import CLASS_NAMES
+from app.figures.numbers import percent
 from app.figures.plot import Drawing
-from app.prose import percent
-from app.run import Run
+from app.runtime.messages import Update
 from app.sections.luck.progress import PROSE, stream, waiting
-from app.updates import Update
 from losses.catalog import Loss
-from losses.experiments import MAP_AXIS, Runs, map_of_starts
+from losses.experiments import MAP_AXIS, Run, Runs, map_of_starts
 
 FLAT = 0.005  # the most that top-2 accuracy varies on a map that is called flat
 FAR_SHORT = 0.05
@@ -32,7 +31,7 @@ def _maps(run: Run, moved: str, results: list[np.ndarray], complete: bool = Fals
             layout = {"axis": MAP_AXIS, "top2": 100 * top_2, "moved": index, "opening": opening}
         drawn = start_map.cells(top_2) + start_map.held_arrows(run.start, index)
         drawn += start_map.region_labels(top_2) if complete else []
-        drawings[f"luck-map-{side}"] = Drawing(start_map.FRAME, drawn, words, layout)
+        drawings[f"luck-map-{side}"] = Drawing(start_map.AXES, drawn, words, layout)
     return drawings
 
 

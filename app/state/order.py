@@ -1,0 +1,15 @@
+"""The sections, in the order of the page. Each has a module of that name in app/sections."""
+
+SECTION_IDS = (
+    "one-example",
+    "data",
+    "arrows",
+    "training",
+    "takeaways",
+    "losses",
+    "luck",
+    "real-data",
+    "circle-problem",
+    "circle-loss",
+    "references",
+)

@@ -1,0 +1,25 @@
+// What the type checker cannot know of this page. No browser loads this file.
+
+/** BokehJS, which a script tag loads. */
+declare const Bokeh: any;
+
+// Selectors here find HTML elements, and every event that is asked for its target has an element as one.
+interface ParentNode {
+  querySelector<E extends Element = HTMLElement>(selectors: string): E | null;
+  querySelectorAll<E extends Element = HTMLElement>(selectors: string): NodeListOf<E>;
+}
+interface Element {
+  closest<E extends Element = HTMLElement>(selectors: string): E | null;
+}
+interface EventTarget {
+  closest<E extends Element = HTMLElement>(selectors: string): E | null;
+}
+
+interface FocusOptions {
+  focusVisible?: boolean;
+}
+
+interface WindowEventMap {
+  /** Panel has rendered the component of app/runtime/bridge.py. The detail is its model. */
+  bridge: CustomEvent;
+}

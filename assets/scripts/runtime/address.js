@@ -1,0 +1,52 @@
+// Keeps the address equal to the state, and copies things.
+import { latestQuery, listen, offline, query, settled, values, watch } from "essay/runtime/channel.js";
+import { notify } from "essay/runtime/notes.js";
+
+function address(hash = location.hash) {
+  const state = offline ? latestQuery() : query;
+  return `${location.origin}${location.pathname}${state && "?"}${state}${hash}`;
+}
+
+// The address is replaced, so that Back does not step through a drag. Safari allows that 100 times in 30 seconds.
+const WRITE_EVERY_MS = 320;
+let resting = false;
+
+function write() {
+  if (resting || address() === location.href) return;
+  history.replaceState(null, "", address());
+  resting = true;
+  setTimeout(() => {
+    resting = false;
+    write();
+  }, WRITE_EVERY_MS);
+}
+listen(({ reply }) => reply && write());
+watch(Object.keys(values), () => offline && write());
+window.addEventListener("popstate", write);
+
+function hashInView() {
+  const passed = [...document.querySelectorAll("html:not([data-embed]) main > section")].filter(
+    (section) => section.getBoundingClientRect().top < innerHeight / 2,
+  );
+  return passed.length ? `#${passed.at(-1).id}` : "";
+}
+
+async function copy(text, what) {
+  try {
+    await navigator.clipboard.writeText(text);
+    notify(`${what} copied.`, 3);
+  } catch {
+    // A lecturer's laptop serves plain HTTP, where there is no clipboard to write to.
+    prompt(`${what}, ready to copy:`, text);
+  }
+}
+
+document.addEventListener("click", async ({ target }) => {
+  const source = target.closest("[data-copy]")?.dataset;
+  if (source) copy(document.getElementById(source.copy).textContent, source.what);
+  if (target.closest("#copy-link")) {
+    window.dispatchEvent(new Event("report"));
+    await settled();
+    copy(address(hashInView()), "Link");
+  }
+});

@@ -1,0 +1,35 @@
+// Native controls. data-param binds one to a value, data-set makes a preset, data-call asks for an action.
+import { call, set, values, watch } from "essay/runtime/channel.js";
+import { showHtml } from "essay/runtime/text.js";
+
+function read(control) {
+  if (control.type === "checkbox") return control.checked;
+  if ("log" in control.dataset) return Number((10 ** control.value).toPrecision(2));
+  return control.value === "" || Number.isNaN(Number(control.value)) ? control.value : Number(control.value);
+}
+
+function write(control) {
+  const { param, unit = "" } = control.dataset;
+  const value = values[param];
+  if (control.type === "checkbox") control.checked = value;
+  else if ("log" in control.dataset) control.value = Math.log10(value);
+  else control.value = value ?? control.min;
+  if (control.type !== "range") return;
+  const words = value === null ? "none" : `${value}${unit}`;
+  control.setAttribute("aria-valuetext", words);
+  showHtml(`value-${param}`, words);
+}
+
+for (const control of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("[data-param]"))) {
+  const { param } = control.dataset;
+  control.addEventListener(control.type === "range" ? "input" : "change", () => set({ [param]: read(control) }));
+  watch([param], () => write(control));
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-set], [data-call]");
+  if (!button) return;
+  window.dispatchEvent(new Event("report"));
+  if (button.dataset.set) set(JSON.parse(button.dataset.set));
+  if (button.dataset.call) call(button.closest("section").id, button.dataset.call);
+});

@@ -1,0 +1,155 @@
+"""The losses that come with the package."""
+
+import losses
+from losses.catalog.entry import Loss
+
+_LAPIN_2015 = "Lapin et al., 2015"
+_LAPIN_2016 = "Lapin et al., 2016"
+_EVERY_RIVAL_BEATEN = "once every rival trails by 1"
+_MEAN_RIVAL_BEATEN = "once the k strongest rivals trail by 1 on average"
+
+
+def _smooth_hinge_formula(domain: str) -> str:
+    return rf"\max_{{z \in {domain}}} \sum_j z_j (1 + a_j - \frac{{z_j}}{{2}})"
+
+
+_ENTRIES = (
+    Loss(
+        key="softmax_cross_entropy",
+        name="softmax",
+        function=losses.softmax_cross_entropy,
+        takes_k=False,
+        convex=True,
+        smooth=True,
+        formula=r"\log (1 + \sum_j e^{a_j})",
+        lets_go="gradually, as every rival falls far behind",
+        source="the standard loss",
+        at_k_1="softmax",
+    ),
+    Loss(
+        key="multiclass_hinge",
+        name="multiclass SVM",
+        other_name="multiclass hinge",
+        function=losses.multiclass_hinge,
+        takes_k=False,
+        convex=True,
+        smooth=False,
+        formula=r"\max (0, 1 + a_{[1]})",
+        lets_go=_EVERY_RIVAL_BEATEN,
+        source="Crammer and Singer, 2001",
+        at_k_1="the multiclass SVM",
+    ),
+    Loss(
+        key="smooth_multiclass_hinge",
+        name="smooth multiclass SVM",
+        other_name="smooth multiclass hinge",
+        function=losses.multiclass_hinge,
+        takes_k=False,
+        convex=True,
+        smooth=True,
+        smoothing=1,
+        formula=r"\max_{z \geq 0, \sum_j z_j \leq 1} \sum_j z_j (1 + a_j - \frac{z_j}{2})",
+        lets_go=_EVERY_RIVAL_BEATEN,
+        source=_LAPIN_2016,
+        at_k_1="the smooth multiclass SVM",
+    ),
+    Loss(
+        key="top_k_hinge_alpha",
+        name="top-{k} SVM α",
+        other_name="top-k hinge α",
+        function=losses.top_k_hinge_alpha,
+        convex=True,
+        smooth=False,
+        formula=r"\max (0, 1 + \frac{1}{k} \sum_{j \leq k} a_{[j]})",
+        lets_go=_MEAN_RIVAL_BEATEN,
+        source=_LAPIN_2015,
+        at_k_1="the multiclass SVM",
+    ),
+    Loss(
+        key="smooth_top_k_hinge_alpha",
+        name="smooth top-{k} SVM α",
+        other_name="smooth top-k hinge α",
+        function=losses.top_k_hinge_alpha,
+        convex=True,
+        smooth=True,
+        smoothing=1,
+        formula=_smooth_hinge_formula(r"Z_\alpha"),
+        lets_go=_MEAN_RIVAL_BEATEN,
+        source=_LAPIN_2016,
+        at_k_1="the smooth multiclass SVM",
+    ),
+    Loss(
+        key="top_k_hinge_beta",
+        name="top-{k} SVM β",
+        other_name="top-k hinge β",
+        function=losses.top_k_hinge_beta,
+        convex=True,
+        smooth=False,
+        formula=r"\frac{1}{k} \sum_{j \leq k} \max (0, 1 + a_{[j]})",
+        lets_go=_EVERY_RIVAL_BEATEN,
+        source=_LAPIN_2015,
+        at_k_1="the multiclass SVM",
+    ),
+    Loss(
+        key="smooth_top_k_hinge_beta",
+        name="smooth top-{k} SVM β",
+        other_name="smooth top-k hinge β",
+        function=losses.top_k_hinge_beta,
+        convex=True,
+        smooth=True,
+        smoothing=1,
+        formula=_smooth_hinge_formula(r"Z_\beta"),
+        lets_go=_EVERY_RIVAL_BEATEN,
+        source=_LAPIN_2016,
+        at_k_1="the smooth multiclass SVM",
+    ),
+    Loss(
+        key="top_k_entropy",
+        name="top-{k} entropy",
+        function=losses.top_k_entropy,
+        convex=True,
+        smooth=True,
+        formula=r"\max_{z \in Z_\alpha} \sum_j z_j (a_j - \log z_j) - (1 - s) \log (1 - s)",
+        lets_go="gradually, as the k strongest rivals fall far behind on average",
+        source=_LAPIN_2016,
+        at_k_1="softmax",
+    ),
+    Loss(
+        key="truncated_top_k_entropy",
+        name="truncated top-{k} entropy",
+        function=losses.truncated_top_k_entropy,
+        convex=False,
+        convex_at_k_1=True,
+        smooth=False,
+        formula=r"\log (1 + \sum_{j \geq k} e^{a_{[j]}})",
+        smooth_note="has kinks where rivals swap places",
+        lets_go="gradually, as all but k − 1 rivals fall far behind",
+        source=_LAPIN_2016,
+        at_k_1="softmax",
+    ),
+    Loss(
+        key="top_k_subset_hinge",
+        name="top-{k} subset hinge",
+        function=losses.top_k_subset_hinge,
+        convex=False,
+        convex_at_k_1=True,
+        smooth=True,
+        formula=r"\log (1 + \frac{e \sigma_k}{\sigma_{k - 1}})",
+        lets_go="gradually, as all but k − 1 rivals fall far behind",
+        source="Berrada et al., 2018",
+        at_k_1="softmax with a margin of 1",
+    ),
+    Loss(
+        key="calibrated_top_k_hinge",
+        name="calibrated top-{k} hinge",
+        function=losses.calibrated_top_k_hinge,
+        convex=False,
+        smooth=False,
+        formula=r"\max (0, 1 + f_{[k + 1]} - f_y)",
+        lets_go="once all but k − 1 rivals trail by 1, and while the true class is in place k + 1",
+        source="Yang and Koyejo, 2020",
+        at_k_1="a top-1 hinge that is not convex",
+    ),
+)
+
+CATALOG: dict[str, Loss] = {loss.key: loss for loss in _ENTRIES}
