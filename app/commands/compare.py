@@ -6,6 +6,8 @@ import os
 import sys
 from pathlib import Path
 
+from app.commands import own_losses
+
 DEFAULT_LOSSES = ["softmax_cross_entropy", "truncated_top_k_entropy"]
 DEFAULT_K = 5
 
@@ -29,10 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_LOSSES,
         help=f"each is compared with the first (default: {' '.join(DEFAULT_LOSSES)})",
     )
+    own_losses.add_argument(parser)
     parser.add_argument("--format", choices=["table", "csv", "json"], default="table", help="default: table")
 
 
 def run(args: argparse.Namespace) -> int:
+    own_losses.add(args.add_loss)
     try:
         status = _compare_file(args)
         sys.stdout.flush()
