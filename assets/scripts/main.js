@@ -1,6 +1,7 @@
 // Opens sections as they are needed and applies the server's updates.
 import "essay/runtime/address.js";
 import "essay/runtime/controls.js";
+import "essay/runtime/places.js";
 import "essay/figures/export.js";
 import { listen, open, settled } from "essay/runtime/channel.js";
 import { download } from "essay/runtime/download.js";
@@ -38,7 +39,11 @@ const approach = new IntersectionObserver(
   (entries) => entries.forEach((entry) => entry.isIntersecting && openOnce(entry.target)),
   { rootMargin: "200px" },
 );
-sections.forEach((section) => approach.observe(section));
+for (const section of sections) {
+  const fold = /** @type {HTMLDetailsElement} */ (section.querySelector(".fold"));
+  if (fold) fold.addEventListener("toggle", () => openOnce(section));
+  else approach.observe(section);
+}
 open("compare");
 openOnce(sections[0]);
 

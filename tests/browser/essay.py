@@ -33,16 +33,14 @@ class Essay:
             "{ await m.settled(); for (const _ of [1, 2]) await new Promise(requestAnimationFrame) }",
         )
 
-    def visit(self, section):
-        """Scroll to a section's first figure, and wait for that figure's first plot."""
-        root = self.page.locator(f"#{section}")
-        root.locator("figure").first.evaluate("figure => figure.scrollIntoView()")
-        expect(root.locator("figure").first.locator("[data-figure]").first).to_have_attribute(
-            "data-drawn", ""
-        )
-        expect(root.locator("figure").first.locator("[data-figure]:visible:not([data-drawn])")).to_have_count(
-            0
-        )
+    def visit(self, place):
+        """Go to a figure, or to a section's first, unfolding it, and wait until its plots are live."""
+        root = self.page.locator(f"#{place}")
+        root.evaluate("place => place.closest('section').querySelector('.fold')?.setAttribute('open', '')")
+        figure = self.page.locator(f"figure#{place}, #{place} figure").first
+        if figure.count():
+            figure.evaluate("figure => figure.scrollIntoView()")
+            expect(figure.locator("[data-figure]:visible:not([data-drawn])")).to_have_count(0)
         self.settle()
         return root
 
