@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     own_losses.add_argument(parser)
     parser.add_argument("--format", choices=["table", "csv", "json"], default="table", help="default: table")
+    parser.add_argument(
+        "--full", action="store_true", help="add every k, the chosen λ and example rows to the table"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -80,7 +83,7 @@ def _compare_file(args: argparse.Namespace) -> int:
         return _fail("The table does not fit in memory. Try fewer rows or columns.")
 
     if args.format == "table":
-        print(tables.to_text(comparison), end="")
+        print(tables.to_text(comparison, args.full), end="")
     else:
         print((tables.to_csv if args.format == "csv" else tables.to_json)(dataset, comparison), end="")
     return 0

@@ -3,15 +3,17 @@
 from losses.tables.comparison import Progress, compare
 from losses.tables.dataset import Dataset, select
 from losses.tables.digit_images import DIGIT_PIXELS, digit_image, digits
-from losses.tables.export import to_csv, to_json, to_text
+from losses.tables.export import to_csv, to_json
 from losses.tables.intervals import Estimate
 from losses.tables.limits import PAGE_LIMITS, Limits, TableError
 from losses.tables.reading import Table, parse_table
-from losses.tables.results import Comparison, Example, LossResult
+from losses.tables.report import to_text
+from losses.tables.results import ClassAverage, Comparison, Example, LossResult
 
 __all__ = [
     "DIGIT_PIXELS",
     "PAGE_LIMITS",
+    "ClassAverage",
     "Comparison",
     "Dataset",
     "Estimate",

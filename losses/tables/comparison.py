@@ -2,30 +2,19 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from losses.catalog import CATALOG, Loss
+from losses.catalog import CATALOG
 from losses.tables.dataset import FOLDS, Dataset
-from losses.tables.intervals import accuracy_interval, difference_interval
 from losses.tables.limits import TableError
-from losses.tables.linear import BATCH, fit, rank, top_classes
-from losses.tables.results import Comparison, Example, LossResult
-from losses.tables.splits import Split, assign_folds, prepare_split
+from losses.tables.results import Comparison
+from losses.tables.scoring import NETWORK, Scoreboard
+from losses.tables.splits import TEST_FILE, assign_folds, prepare_split
+from losses.tables.training import SOFTMAX, Trainer
 from losses.tables.wording import quoted
 
-SOFTMAX = "softmax_cross_entropy"
-REGULARIZATIONS = (1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5)
-# The least steps, and the least passes over the rows, to try one λ and to train with the chosen one.
-SEARCH_EFFORT = (80, 2)
-FINAL_EFFORT = (320, 8)
-LARGEST_K_SHOWN = 10  # unless the chosen k is larger
-EXAMPLES_EACH_WAY = 3
-
-T = TypeVar("T")
-Work = Generator[int, None, T]  # yields the training steps taken since the last pause
+NETWORK_UNITS = 64
 
 
 @dataclass(frozen=True)
@@ -35,64 +24,51 @@ class Progress:
 
 
 def compare(
-    dataset: Dataset, losses: Sequence[str], k: int, seed: int = 0
+    dataset: Dataset,
+    losses: Sequence[str],
+    k: int,
+    seed: int = 0,
+    *,
+    hidden: int = 0,
+    network: bool = True,
+    splits: int = FOLDS,
 ) -> Iterator[Progress | Comparison]:
     """Yield `Progress` after each short piece of work, and last the `Comparison`. To cancel, stop asking.
 
-    `losses` are catalogue keys, and each is compared with the first. Every row is tested once, by a
-    model whose preprocessing, λ and weights were all found without it.
+    `losses` are catalogue keys, and each is compared with the first. A row is tested by a model whose
+    preprocessing, λ and weights were all found without it.
+
+    The losses train a linear model, or one with a layer of `hidden` units. Beside a linear one, softmax is
+    tried on a small `network`. Fewer `splits` test a fifth of the rows each; a data set with its own test
+    rows has one.
     """
-    _check_request(dataset, losses, k)
-    folds = assign_folds(dataset.labels, seed)
-    distinct = list(dict.fromkeys(losses))
-    ranks = {key: np.zeros(len(folds), dtype=int) for key in distinct}
-    chosen: dict[str, list[float]] = {key: [] for key in distinct}
-    examples: dict[str, list[Example]] = {key: [] for key in distinct}
-    searched = set(distinct) | {SOFTMAX for key in distinct if not CATALOG[key].is_convex(k)}
-    search_steps, final_steps = (_steps(dataset, effort) for effort in (SEARCH_EFFORT, FINAL_EFFORT))
-    fold_steps = len(searched) * len(REGULARIZATIONS) * search_steps + len(distinct) * final_steps
+    _check_request(dataset, losses, k, splits)
+    folds = assign_folds(dataset, seed)
+    tested = [TEST_FILE] if dataset.test_rows else list(range(splits))
+    board = Scoreboard(dataset, folds, losses, k, seed)
+    keys = list(dict.fromkeys([SOFTMAX, *losses]))
+    with_network = network and not hidden
+    models = len(keys) + with_network
 
-    def run_fold(fold: int) -> Work[None]:
+    def run_split(fold: int) -> Generator[float, None, None]:
+        """Yields how many models are done."""
         split = yield from prepare_split(dataset, folds, fold)
-        paths: dict[str, list[np.ndarray]] = {}
-        for key in sorted(searched, key=lambda key: key != SOFTMAX):
-            paths[key] = yield from _fit_path(CATALOG[key], k, split, search_steps, paths.get(SOFTMAX))
-        models = {}
-        for key in distinct:
-            best = yield from _best_on_validation(paths[key], split, k)
-            chosen[key].append(REGULARIZATIONS[best])
-            seen = np.concatenate([split.train, split.validation])
-            loss = CATALOG[key].bind(k)
-            models[key] = yield from fit(loss, split, seen, paths[key][best], chosen[key][-1], final_steps)
-            ranks[key][split.test] = yield from rank(models[key], split, split.test)
-        for key in distinct[1:]:
-            for winner, loser in ((key, distinct[0]), (distinct[0], key)):
-                rows = split.test[(ranks[winner][split.test] <= k) & (ranks[loser][split.test] > k)]
-                room = EXAMPLES_EACH_WAY - sum(example.found_by == winner for example in examples[key])
-                for row in np.random.default_rng(seed).permutation(rows)[:room]:
-                    pair = {name: top_classes(models[name], split, row, k) for name in (distinct[0], key)}
-                    examples[key].append(_example(dataset, row, winner, pair))
+        trainer, trained = Trainer(split, k, hidden), {}
+        for done, key in enumerate(keys):
+            trained[key] = yield from trainer.train(key, done)
+        if with_network:
+            trained[NETWORK] = yield from Trainer(split, k, NETWORK_UNITS).train(SOFTMAX, len(keys))
+        for _ in board.record(split, trained):
+            yield models
 
-    done = 0
-    for fold in range(FOLDS):
-        for steps in _on_one_blas_thread(run_fold(fold)):
-            done += steps
-            yield Progress(done / (FOLDS * fold_steps), f"Split {fold + 1} of {FOLDS}")
-
-    ks = range(1, min(max(k, LARGEST_K_SHOWN), len(dataset.class_names) - 1) + 1)
-    results = []
-    for position, key in enumerate(losses):
-        accuracy = {j: accuracy_interval(ranks[key] <= j, folds) for j in ks}
-        gain = {
-            j: difference_interval(ranks[key] <= j, ranks[losses[0]] <= j, folds, len(losses) - 1)
-            for j in (ks if position else ())
-        }
-        found = sorted(examples[key], key=lambda example: (example.found_by != key, example.row))
-        results.append(LossResult(key, CATALOG[key].label(k), accuracy, gain, chosen[key], found))
-    yield Comparison(k, results)
+    for number, fold in enumerate(tested):
+        stage = f"Split {number + 1} of {len(tested)}" if len(tested) > 1 else "Training"
+        for done in _on_one_blas_thread(run_split(fold)):
+            yield Progress((number + done / models) / len(tested), stage)
+    yield board.comparison(f"a network of {hidden} hidden units" if hidden else "a linear model")
 
 
-def _check_request(dataset: Dataset, losses: Sequence[str], k: int) -> None:
+def _check_request(dataset: Dataset, losses: Sequence[str], k: int, splits: int) -> None:
     unknown = [key for key in losses if key not in CATALOG]
     if unknown or not losses:
         problem = f"There is no loss called {quoted(unknown[0])}." if unknown else "No loss was named."
@@ -102,48 +78,16 @@ def _check_request(dataset: Dataset, losses: Sequence[str], k: int) -> None:
         raise TableError(
             f"k must be from 1 to {classes - 1:,}, not {k}: {quoted(dataset.label)} has {classes:,} classes."
         )
+    if not 1 <= splits <= FOLDS:
+        raise TableError(f"There can be 1 to {FOLDS} splits, not {splits}.")
 
 
-def _on_one_blas_thread(work: Work[None]) -> Iterator[int]:
+def _on_one_blas_thread(work: Iterator[float]) -> Iterator[float]:
     """On a busy machine BLAS threads spin waiting for one another, and a short step takes seconds."""
     libraries = ThreadpoolController()
     while True:
         with libraries.limit(limits=1, user_api="blas"):
-            steps = next(work, None)
-        if steps is None:
+            done = next(work, None)
+        if done is None:
             return
-        yield steps
-
-
-def _steps(dataset: Dataset, effort: tuple[int, int]) -> int:
-    steps, passes = effort
-    return max(steps, passes * len(dataset.labels) // BATCH)
-
-
-def _fit_path(
-    loss: Loss, k: int, split: Split, steps: int, softmax_path: list[np.ndarray] | None
-) -> Work[list[np.ndarray]]:
-    """Weights for each λ. A convex loss goes on from the last λ; any other starts from softmax's weights."""
-    path = []
-    weights = np.zeros((split.inputs.shape[1], split.classes), dtype=np.float32)
-    for index, regularization in enumerate(REGULARIZATIONS):
-        if softmax_path and not loss.is_convex(k):
-            weights = softmax_path[index]
-        weights = yield from fit(loss.bind(k), split, split.train, weights, regularization, steps)
-        path.append(weights)
-    return path
-
-
-def _best_on_validation(path: list[np.ndarray], split: Split, k: int) -> Work[int]:
-    """The fewest top-k misses; among equals, the true class ranked highest on average."""
-    costs = []
-    for weights in path:
-        ranks = yield from rank(weights, split, split.validation)
-        costs.append((np.count_nonzero(ranks > k), ranks.sum()))
-    return costs.index(min(costs))
-
-
-def _example(dataset: Dataset, row: int, found_by: str, top_k: dict[str, np.ndarray]) -> Example:
-    names = dataset.class_names
-    named = {key: [names[code] for code in codes] for key, codes in top_k.items()}
-    return Example(int(dataset.row_numbers[row]), names[dataset.labels[row]], found_by, named)
+        yield done

@@ -26,6 +26,13 @@ class Dataset:
     label: str
     notes: list[str]  # everything left out, filled in or reinterpreted, and why
     components: int | None = None  # train on this many principal components instead of the features
+    copy_of: np.ndarray | None = field(default=None, repr=False)  # for each row, the first one like it
+    test_rows: int = 0  # so many rows at the end are a fixed test set
+
+    @property
+    def originals(self) -> np.ndarray:
+        """Rows with the same number here are copies, and stay on one side of a split."""
+        return np.arange(len(self.labels)) if self.copy_of is None else self.copy_of
 
     @property
     def summary(self) -> str:

@@ -81,6 +81,6 @@ def test_the_module_runs_in_an_ascii_locale_without_the_web_libraries(table):
         check=True,
     )
     assert "“Espèce” as the label. That is a guess" in process.stdout
-    assert "row 92: no label" in process.stdout and "At top-5 there is no clear difference" in process.stdout
+    assert "row 92: no label" in process.stdout and "k = 5 leaves nothing to compare" in process.stdout
     imported = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
     assert "jax" in imported and not imported & {"panel", "bokeh"}

@@ -5,6 +5,7 @@ from dataclasses import replace
 import jax
 import numpy as np
 import pytest
+from scipy.special import softmax
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -12,32 +13,9 @@ from sklearn.preprocessing import StandardScaler
 
 from losses import top_k_accuracy
 from losses.catalog import CATALOG
-from losses.tables import (
-    Dataset,
-    TableError,
-    compare,
-    comparison,
-    digit_image,
-    digits,
-    linear,
-    to_csv,
-    to_text,
-)
+from losses.tables import TableError, compare, digit_image, digits, models, ranking, to_csv, to_text, training
 from losses.tables.splits import assign_folds, prepare_split
-
-SOFTMAX, TRUNCATED = PAIR = ["softmax_cross_entropy", "truncated_top_k_entropy"]
-
-
-def blobs(rows=300, features=4, classes=6):
-    random = np.random.default_rng(0)
-    labels = np.arange(rows) % classes
-    points = random.normal(size=(classes, features))[labels] + random.normal(size=(rows, features))
-    return dataset_of(points, labels)
-
-
-def dataset_of(points, labels):
-    names = [f"c{code}" for code in range(labels.max() + 1)]
-    return Dataset(points.astype(np.float32), labels, names, np.arange(len(labels)) + 2, "kind", [])
+from tests.losses.tables.made_up import PAIR, SOFTMAX, TRUNCATED, blobs, compared, dataset_of
 
 
 def finish(work):
@@ -49,11 +27,7 @@ def finish(work):
 
 
 def first_split(dataset):
-    return finish(prepare_split(dataset, assign_folds(dataset.labels, 0), 0))
-
-
-def compared(dataset, losses, k):
-    return list(compare(dataset, losses, k))[-1]
+    return finish(prepare_split(dataset, assign_folds(dataset, 0), 0))
 
 
 @pytest.fixture(scope="module")
@@ -64,29 +38,49 @@ def digit_steps():
 @pytest.mark.filterwarnings("ignore:'C' was deprecated")  # older releases have nothing else
 @pytest.mark.parametrize("regularization", [1e-1, 1e-3, 1e-5])
 @pytest.mark.parametrize("shape", [(3000, 12, 8), (200, 150, 8)], ids=["tall", "wide"])
-def test_softmax_reaches_the_objective_of_scikit_learn(shape, regularization):
+def test_softmax_reaches_the_objective_of_scikit_learn(shape, regularization, monkeypatch):
     dataset = blobs(*shape)
     dataset = replace(dataset, features=np.cumsum(dataset.features, axis=1))  # strongly correlated
     split = first_split(dataset)
-    labels, softmax = dataset.labels[split.train], CATALOG[SOFTMAX]
-    path = finish(comparison._fit_path(softmax, 1, split, comparison.SEARCH_EFFORT[0], None))
-    start = path[comparison.REGULARIZATIONS.index(regularization)]
-    steps = comparison.FINAL_EFFORT[0]
-    weights = finish(linear.fit(softmax.bind(1), split, split.train, start, regularization, steps))
-    ours = softmax.bind(1)(split.inputs[split.train] @ weights, labels).mean()
+    seen = np.concatenate([split.train, split.validation])
+    labels = dataset.labels[seen]
+    path = tuple(value for value in training.LINEAR.regularizations if value >= regularization)
+    monkeypatch.setattr(training, "LINEAR", training.LINEAR._replace(regularizations=path))
+    falling = iter(range(0, -9, -1))  # so that the last λ is chosen
+    monkeypatch.setattr(training.Trainer, "_validation_cost", lambda *_: (yield 0) or next(falling))
+    (weights,), _ = finish(training.Trainer(split, 1).train(SOFTMAX))
+    ours = log_loss(labels, softmax((split.inputs[seen] @ weights).astype(float), axis=1))
     ours += regularization / 2 * np.sum(weights[1:] ** 2)
 
-    features = StandardScaler().fit_transform(dataset.features[split.train].astype(float))
-    model = LogisticRegression(C=1 / (regularization * len(labels)), tol=1e-8, max_iter=5000).fit(
-        features, labels
-    )
+    features = StandardScaler().fit_transform(dataset.features[seen].astype(float))
+    model = LogisticRegression(C=1 / (regularization * len(labels)), tol=1e-8, max_iter=5000)
+    model.fit(features, labels)
     theirs = log_loss(labels, model.predict_proba(features)) + regularization / 2 * np.sum(model.coef_**2)
     assert float(ours) == pytest.approx(theirs, abs=1e-3)
 
 
+@pytest.mark.parametrize("shape", [(700, 20), (60, 700), (700, 600)], ids=["tall", "few rows", "wide"])
+def test_rotating_the_features_keeps_every_product_of_two_rows(shape):
+    dataset = blobs(*shape)
+    split = first_split(dataset)
+    seen = np.concatenate([split.train, split.validation])
+    standard = StandardScaler().fit(dataset.features[seen]).transform(dataset.features)
+    rotated = split.inputs[:, 1:]
+    np.testing.assert_allclose(rotated @ rotated[seen].T, standard @ standard[seen].T, atol=0.01)
+
+
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")
+def test_the_short_plan_for_wide_tables_is_as_accurate_as_scikit_learn():
+    dataset = replace(blobs(1500, 600, spread=0.08), test_rows=700)
+    ours = compared(dataset, [SOFTMAX], network=False).softmax
+    features = StandardScaler().fit(dataset.features[:800]).transform(dataset.features.astype(float))
+    model = LogisticRegression(C=1 / 800).fit(features[:800], dataset.labels[:800])
+    assert ours.accuracy[1].mean == pytest.approx(model.score(features[800:], dataset.labels[800:]), abs=0.03)
+
+
 def test_every_row_is_tested_once_and_every_class_is_in_every_part():
     dataset = blobs(rows=30)
-    folds = assign_folds(dataset.labels, 0)
+    folds = assign_folds(dataset, 0)
     splits = [finish(prepare_split(dataset, folds, fold)) for fold in range(5)]
     assert sorted(np.concatenate([split.test for split in splits])) == list(range(30))
     for split in splits:
@@ -95,11 +89,11 @@ def test_every_row_is_tested_once_and_every_class_is_in_every_part():
         assert all(set(dataset.labels[part]) == set(range(6)) for part in parts)
 
 
-def test_preprocessing_sees_only_training_rows():
+def test_preprocessing_sees_no_test_rows():
     dataset = replace(blobs(), components=2)
     dataset.features[::7, 0] = np.nan
     split = first_split(dataset)
-    dataset.features[np.concatenate([split.test, split.validation])] += [100, -5, 3, 0]
+    dataset.features[split.test] += [100, -5, 3, 0]
     changed = first_split(dataset)
     np.testing.assert_array_equal(changed.inputs[split.train], split.inputs[split.train])
     np.testing.assert_array_equal(changed.variances, split.variances)
@@ -108,29 +102,43 @@ def test_preprocessing_sees_only_training_rows():
 
 def test_a_feature_known_only_in_test_rows_does_no_harm():
     dataset = blobs()
-    dataset.features[first_split(dataset).train, 0] = np.nan
+    dataset.features[assign_folds(dataset, 0) != 0, 0] = np.nan
     assert np.isfinite(first_split(dataset).inputs).all()
 
 
-def test_ranks_follow_top_k_accuracy_through_ties():
-    split = first_split(blobs())
-    split.inputs[:] = split.inputs.round()
-    weights = np.random.default_rng(0).integers(2, size=(split.inputs.shape[1], 6)).astype(np.float32)
-    weights[0] = 0
-    ranks = finish(linear.rank(weights, split, split.test))
-    for k in range(1, 6):
-        hits = top_k_accuracy(split.inputs[split.test] @ weights, split.labels[split.test], k=k)
-        np.testing.assert_array_equal(ranks <= k, hits)
-        assert [
-            split.labels[row] in linear.top_classes(weights, split, row, k) for row in split.test
-        ] == list(hits)
+def test_copies_share_a_fold_and_a_class_of_one_row_is_tested():
+    dataset = blobs()
+    dataset = replace(dataset, labels=np.append(dataset.labels[:-1] % 5, 5), copy_of=np.arange(300) % 180)
+    folds = assign_folds(dataset, 0)
+    np.testing.assert_array_equal(folds[180:], folds[:120])
+    result = compared(dataset)
+    assert result.tested_rows == 300
+    averages = result.softmax.class_average
+    assert (averages["common"].classes, averages["rare"].classes, averages["rare"].accuracy[1]) == (5, 1, 0)
+    assert averages["all"].accuracy[1] == pytest.approx(averages["common"].accuracy[1] * 5 / 6)
+
+
+def test_ranks_and_reordering_follow_their_definitions_through_ties():
+    random = np.random.default_rng(0)
+    (scores, judge), labels = random.integers(5, size=(2, 200, 6)), random.integers(6, size=200)
+    for k in (1, 2, 5):
+        hits = np.asarray(top_k_accuracy(scores, labels, k=k), bool)
+        np.testing.assert_array_equal(ranking.ranks(scores, labels) <= k, hits)
+        tops = [ranking.top_classes(row, label, k) for row, label in zip(scores, labels, strict=True)]
+        assert [label in top for label, top in zip(labels, tops, strict=True)] == list(hits)
+        shortlists = [np.flatnonzero(row >= sorted(row)[-k]) for row in scores]  # with all that tie for last
+        first = [
+            hit and all(row[label] > row[other] for other in shortlist if other != label)
+            for hit, row, label, shortlist in zip(hits, judge, labels, shortlists, strict=True)
+        ]
+        assert list(ranking.first_after_reordering(scores, judge, labels, k)) == first
 
 
 def test_shuffled_labels_give_chance_and_no_clear_difference():
-    dataset = digits(64)
+    dataset = digits(8)
     result = compared(replace(dataset, labels=np.random.default_rng(0).permutation(dataset.labels)), PAIR, 3)
-    assert "no clear difference" in result.verdict
-    for loss in result.results:
+    assert result.verdict.startswith("Keep softmax") and "No model clearly beats" in result.verdict
+    for loss in result.models:
         for k, accuracy in loss.accuracy.items():
             assert accuracy.mean == pytest.approx(k / 10, abs=0.035)
 
@@ -144,18 +152,39 @@ def test_the_truncated_loss_wins_where_a_linear_model_must_choose():
     mixes = np.array([[1, 0, 0], [0, 1, 0], [0.1, 0.4, 0.5], [0.7, 0.3, 0], [0, 0, 1]])
     labels = random.multinomial(1, mixes[segment]).argmax(axis=1)
     result = compared(dataset_of(np.stack([np.cos(angle), np.sin(angle)], axis=1), labels), PAIR, 2)
-    assert result.verdict.startswith("At top-2, truncated top-2 entropy beats softmax")
-    assert result.results[1].gain[1].mean < 0
+    plain, truncated = result.results
+    assert truncated.gain[2].low > 0 > truncated.gain[1].high
+    assert truncated.reordered_top_1.mean == pytest.approx(plain.accuracy[1].mean, abs=0.02)
+    assert plain.reordered_top_1 == plain.accuracy[1]
+    # The best that any model can do is 84% at top-1 and 98% at top-2.
+    assert [result.network.accuracy[k].mean for k in (1, 2)] == pytest.approx([0.84, 0.98], abs=0.025)
+    assert result.verdict.startswith("Use a bigger model")
+
+
+def test_any_loss_can_train_a_network_on_fewer_splits():
+    points = np.random.default_rng(0).normal(size=(1000, 2))
+    rings = dataset_of(points, (3 * np.hypot(*points.T)).astype(int).clip(0, 5))
+    result = compared(rings, hidden=64, splits=1)
+    assert result.network is None and result.tested_rows == 200
+    assert all(loss.accuracy[2].mean > 0.97 for loss in result.results)
+
+
+def test_a_fixed_test_set_is_scored_alone_and_never_trained_on():
+    dataset = blobs(spread=9)
+    dataset.labels[-60:] = (dataset.labels[-60:] + 1) % 6
+    result = compared(replace(dataset, test_rows=60))
+    assert (result.tested_rows, result.splits) == (60, 1)
+    assert [model.accuracy[1].mean for model in (result.softmax, result.network)] == [0, 0]
 
 
 def test_progress_rises_to_one_and_the_result_comes_last(digit_steps):
     *progress, result = digit_steps
     fractions = [step.fraction for step in progress]
     assert fractions == sorted(fractions) and fractions[-1] == 1
-    softmax, truncated = result.results
-    assert list(softmax.accuracy) == list(range(1, 10))
+    plain, truncated = result.results
+    assert list(plain.accuracy) == list(range(1, 10))
     for k, gain in truncated.gain.items():
-        assert gain.mean == pytest.approx(truncated.accuracy[k].mean - softmax.accuracy[k].mean)
+        assert gain.mean == pytest.approx(truncated.accuracy[k].mean - plain.accuracy[k].mean)
 
 
 def test_examples_are_found_by_one_loss_and_missed_by_the_other(digit_steps):
@@ -177,27 +206,16 @@ def test_more_components_help_and_compile_nothing(digit_steps, caplog):
 def test_a_loss_gets_the_same_result_in_any_company():
     alone = compared(blobs(), [TRUNCATED], 2).results[0]
     assert compared(blobs(), ["top_k_hinge_beta", TRUNCATED], 2).results[1].accuracy == alone.accuracy
-    assert "no clear difference" in compared(blobs(), [SOFTMAX, SOFTMAX], 2).verdict
+    assert compared(blobs(), [SOFTMAX, SOFTMAX], 2).results[1].gain[2].mean == 0
 
 
 @pytest.mark.parametrize("key", CATALOG)
 def test_every_loss_learns(key):
     split = first_split(blobs())
-    start = np.zeros((split.inputs.shape[1], 6), np.float32)
-    weights = finish(linear.fit(CATALOG[key].bind(2), split, split.train, start, 1e-2, 80))
-    assert np.mean(finish(linear.rank(weights, split, split.test)) <= 2) > 0.6  # chance is a third
-
-
-def test_compiled_code_is_let_go_after_many_shapes(monkeypatch):
-    resets = []
-    monkeypatch.setattr(jax, "clear_caches", lambda: resets.append(linear._compiled.cache_info().currsize))
-    monkeypatch.setattr(linear, "COMPILES_BEFORE_RESET", 2)
-    linear._compiled.cache_clear()
-    for classes in (3, 3, 4, 5):
-        split = first_split(blobs(classes=classes))
-        start = np.zeros((split.inputs.shape[1], classes), np.float32)
-        finish(linear.fit(CATALOG[SOFTMAX].bind(1), split, split.train, start, 1, 1))
-    assert resets == [0]
+    start, loss = models.first_weights(split, 0), CATALOG[key].bind(2)
+    weights = finish(models.fit(loss, split, split.train, start, 1e-2, 80, training.LINEAR.pace))
+    found = ranking.ranks(models.scores(weights, split.inputs[split.test]), split.labels[split.test])
+    assert np.mean(found <= 2) > 0.6  # chance is a third
 
 
 @pytest.mark.parametrize(
@@ -219,6 +237,6 @@ def test_csv_holds_the_results_and_no_formula(digit_steps):
 
 def test_names_cannot_control_a_terminal():
     dataset = replace(blobs(), class_names=[f"\x1b[2J\u202e{code}" for code in range(6)])
-    text = to_text(compared(dataset, PAIR, 2))
+    text = to_text(compared(dataset), full=True)
     assert r"\x1b[2J\u202e" in text
     assert text.replace("\n", "").isprintable()
