@@ -8,6 +8,7 @@ import jax
 import numpy as np
 import optax
 
+from losses.catalog import Loss
 from losses.tables.splits import BIAS_FEATURE, Split
 
 # (input weights,) for a linear model, and (input weights, output weights, output bias) for a network.
@@ -46,11 +47,12 @@ def first_weights(split: Split, hidden: int) -> Weights:
     scale[0] = 0.5 / BIAS_FEATURE
     inner = random.normal(size=(width, hidden)) * scale[:, None]
     outer = random.normal(size=(hidden, classes)) / hidden
-    return inner.astype(np.float32), outer.astype(np.float32), np.zeros(classes, np.float32)
+    return inner.astype(np.float32), outer.astype(np.float32), np.zeros((1, classes), np.float32)
 
 
 def fit(
-    loss: Callable[..., jax.Array],
+    loss: Loss,
+    k: int,
     split: Split,
     rows: np.ndarray,
     start: Weights,
@@ -59,23 +61,42 @@ def fit(
     pace: Pace,
 ) -> Generator[int, None, Weights]:
     """Minimise mean loss + regularization / 2 · ‖weights‖² on `rows`. Yields the steps it takes."""
-    batch = pace.batch
-    per_call = int(np.clip(min(CALL_WORK / _row_work(start), CALL_CELLS / len(start[0])) // batch, 1, 20))
+    # JAX remembers something of every shape for good, so shapes are rounded up to a few sizes. A spare class
+    # scores −∞, which the built-in losses ignore. Nothing is known of a user's own.
+    spare = 0 if loss.is_own else _class_bucket(split.classes) - split.classes
+    offsets = np.repeat(np.float32([0, -np.inf]), [split.classes, spare])
+    hidden, outputs = _hidden_and_outputs(start)
+    weights = (*hidden, *(np.pad(part, [(0, 0), (0, spare)]) for part in outputs))
+
+    rows_per_call = min(CALL_WORK / _row_work(weights), CALL_CELLS / len(weights[0]))
+    per_call = int(np.clip(rows_per_call // pace.batch, 1, 20))
     calls = -(-steps // per_call)
-    decay = (1 + np.cos(np.pi * np.arange(calls * per_call, dtype=np.float32) / (calls * per_call))) / 2
-    step_sizes = _step_sizes(split, start, regularization, pace.step_size)
-    train = _compiled(loss, *(part.shape for part in start))
-    zeros = tuple(np.zeros_like(part) for part in start)
-    state = start, optax.ScaleByAdamState(np.int32(0), zeros, zeros)
-    for call, batches in zip(range(calls), _shuffled_batches(rows, per_call, batch), strict=False):
-        feed = (
-            split.inputs.take(batches, axis=0),
-            split.labels[batches],
-            decay[call * per_call :][:per_call],
-        )
-        state = jax.block_until_ready(train(state, feed, step_sizes, np.float32(regularization)))
+    decay = (1 + np.cos(np.linspace(0, np.pi, calls * per_call, endpoint=False, dtype=np.float32))) / 2
+    settings = (
+        offsets,
+        _step_sizes(split, weights, regularization, pace.step_size),
+        np.float32(regularization),
+    )
+    train = _compiled(loss.bind(k), *(part.shape for part in weights))
+    zeros = tuple(np.zeros_like(part) for part in weights)
+    state = weights, optax.ScaleByAdamState(np.int32(0), zeros, zeros)
+    for call, batches in zip(range(calls), _shuffled_batches(rows, per_call, pace.batch), strict=False):
+        feed = split.inputs.take(batches, axis=0), split.labels[batches], decay.reshape(calls, -1)[call]
+        state = jax.block_until_ready(train(state, feed, *settings))
         yield min(per_call, steps - call * per_call)
-    return tuple(np.asarray(part) for part in state[0])
+    hidden, outputs = _hidden_and_outputs(tuple(map(np.asarray, state[0])))
+    return (*hidden, *(part[:, : split.classes] for part in outputs))
+
+
+def _hidden_and_outputs(weights: Weights) -> tuple[Weights, Weights]:
+    """The outputs are the parts with a column for each class."""
+    return weights[:-2], weights[-2:]
+
+
+def _class_bucket(classes: int) -> int:
+    """4, 8, 16, 24, 32, 40, ..., and then four sizes for each doubling."""
+    unit = 4 if classes <= 4 else max(8, 2 ** (classes.bit_length() - 3))
+    return -(-classes // unit) * unit
 
 
 def blocks(weights: Weights, rows: np.ndarray) -> list[np.ndarray]:
@@ -110,16 +131,19 @@ def _shuffled_batches(rows: np.ndarray, count: int, batch: int) -> Iterator[np.n
 def _compiled(loss: Callable[..., jax.Array], *shapes: tuple[int, ...]) -> Callable[..., Any]:
     """A fresh jitted function for each shape, so that leaving this cache frees its machine code."""
 
-    def train(state: Any, feed: Any, step_sizes: Weights, regularization: jax.Array) -> Any:
+    def train(
+        state: Any, feed: Any, offsets: jax.Array, step_sizes: Weights, regularization: jax.Array
+    ) -> Any:
         def step(state: Any, batch: Any) -> tuple[Any, None]:
             (weights, adam), (inputs, labels, decay) = state, batch
-            slopes = jax.grad(lambda weights: loss(scores(weights, inputs), labels).mean())(weights)
-            slopes = jax.tree.map(lambda slope, part: slope + regularization * part, slopes, weights)
-            moves, adam = _ADAM.update(slopes, adam)
-            weights = jax.tree.map(
-                lambda part, size, move: part - decay * size * move, weights, step_sizes, moves
-            )
-            return (weights, adam), None
+            # All of this is compiled. `disable_jit` only stops each operator from caching a trace of its own.
+            with jax.disable_jit():
+                current, pull_back = jax.vjp(lambda weights: scores(weights, inputs) + offsets, weights)
+            pushes = jax.grad(lambda current: loss(current, labels).mean())(current)
+            with jax.disable_jit():
+                slopes = optax.tree.add_scale(pull_back(pushes)[0], regularization, weights)
+                moves, adam = _ADAM.update(slopes, adam)
+                return (optax.tree.add_scale(weights, -decay, optax.tree.mul(step_sizes, moves)), adam), None
 
         return jax.lax.scan(step, state, feed)[0]
 

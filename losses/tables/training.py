@@ -75,9 +75,9 @@ class Trainer:
             best = costs.index(min(costs))
             if index - best >= plan.patience:
                 break
-        loss, chosen = CATALOG[key].bind(self._k), plan.regularizations[best]
+        loss, chosen = CATALOG[key], plan.regularizations[best]
         weights = yield from fit(
-            loss, split, self._seen, self._fits[key, best], chosen, self._final_steps, plan.pace
+            loss, self._k, split, self._seen, self._fits[key, best], chosen, self._final_steps, plan.pace
         )
         return Trained(weights, chosen)
 
@@ -89,9 +89,16 @@ class Trainer:
                 start = self._start  # units that a stronger penalty has switched off would never come back
             else:
                 start = self._fits.get((key, index - 1), self._start)
-            split, loss, plan = self._split, CATALOG[key].bind(self._k), self._plan
+            split, loss, plan = self._split, CATALOG[key], self._plan
             self._fits[key, index] = yield from fit(
-                loss, split, split.train, start, plan.regularizations[index], self._search_steps, plan.pace
+                loss,
+                self._k,
+                split,
+                split.train,
+                start,
+                plan.regularizations[index],
+                self._search_steps,
+                plan.pace,
             )
         return self._fits[key, index]
 

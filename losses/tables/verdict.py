@@ -42,7 +42,7 @@ def _advice(evidence: Evidence, winner: LossResult | None) -> str:
     if network:
         ahead = [j for j in ((k,) if winner else (k, 1)) if network.gain_over_softmax[j].low > 0]
         if ahead and evidence.network_gain[(winner or evidence.softmax).loss].high >= 0:
-            return f"Use a bigger model: softmax does better at top-{ahead[0]} on a small network than on {evidence.model}."
+            return f"Use a bigger model: a small network clearly beats {evidence.model} at top-{ahead[0]}."
     if winner is None:
         if all(result.loss == evidence.softmax.loss for result in evidence.results):
             return "Keep softmax: no other loss was tried."
@@ -57,12 +57,12 @@ def _nothing_to_compare(evidence: Evidence, winner: LossResult | None) -> list[s
     rivals = [result.loss for result in evidence.results if result.loss != evidence.softmax.loss]
     if k == 1 and rivals and all(key in SOFTMAX_AT_K_1 for key in rivals):
         return [
-            f"k = 1 leaves nothing to compare: there these losses are softmax, which gets {accuracy[1].mean:.1%} "
-            f"on {evidence.model}."
+            "k = 1 leaves nothing to compare, because there the losses are the same. "
+            f"On {evidence.model}, softmax gets {accuracy[1].mean:.1%}."
         ]
     if winner or any(r.accuracy[k].mean < SATURATED for r in [*evidence.results, evidence.softmax]):
         return []
-    text = f"k = {k} leaves nothing to compare: on {evidence.model}, softmax already gets {accuracy[k].mean:.1%}."
+    text = f"k = {k} leaves nothing to compare: {evidence.model} gets {accuracy[k].mean:.1%} with softmax."
     if lower := [j for j in range(1, k) if accuracy[j].mean < WORTH_COMPARING]:
         return [f"{text} Try a lower k, such as {lower[-1]}, where it gets {accuracy[lower[-1]].mean:.1%}."]
     if k > 1:
@@ -91,8 +91,8 @@ def _losses(evidence: Evidence, winner: LossResult | None) -> list[str]:
         )
     if k > 1 and winner:
         text += (
-            f" Its top-1 is {winner.accuracy[1].mean:.1%}, or {winner.reordered_top_1.mean:.1%} once reordered, "
-            f"against softmax’s {softmax.accuracy[1].mean:.1%}."
+            f" Its top-1 is {winner.accuracy[1].mean:.1%}, or {winner.reordered_top_1.mean:.1%} once "
+            f"reordered, against softmax’s {softmax.accuracy[1].mean:.1%}."
         )
     return [text]
 

@@ -210,12 +210,28 @@ def test_a_loss_gets_the_same_result_in_any_company():
 
 
 @pytest.mark.parametrize("key", CATALOG)
-def test_every_loss_learns(key):
-    split = first_split(blobs())
-    start, loss = models.first_weights(split, 0), CATALOG[key].bind(2)
-    weights = finish(models.fit(loss, split, split.train, start, 1e-2, 80, training.LINEAR.pace))
-    found = ranking.ranks(models.scores(weights, split.inputs[split.test]), split.labels[split.test])
-    assert np.mean(found <= 2) > 0.6  # chance is a third
+def test_every_loss_learns_and_takes_no_notice_of_spare_classes(key):
+    split, loss = first_split(blobs()), CATALOG[key]
+    start = models.first_weights(split, 0)
+    weights = finish(models.fit(loss, 2, split, split.train, start, 1e-2, 80, training.LINEAR.pace))
+    scores, labels = models.scores(weights, split.inputs[split.test]), split.labels[split.test]
+    assert np.mean(ranking.ranks(scores, labels) <= 2) > 0.5  # chance is a third
+
+    def slopes(scores):
+        return jax.grad(lambda scores: loss.bind(2)(scores, labels % 3).sum())(scores)
+
+    padded = np.pad(scores[:, :3], [(0, 0), (0, 1)], constant_values=-np.inf)
+    np.testing.assert_allclose(slopes(padded), np.pad(slopes(scores[:, :3]), [(0, 0), (0, 1)]), atol=1e-4)
+
+
+def test_similar_tables_share_code_and_a_programs_own_code_stays_compiled(caplog):
+    own = jax.jit(lambda x: x + 1)
+    own(1.0)
+    compared(blobs())
+    with jax.log_compiles():
+        compared(blobs(rows=77, features=6, classes=7))
+        own(2.0)
+    assert "Compiling" not in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@ import pytest
 from losses.tables import Estimate, LossResult
 from losses.tables.verdict import Evidence, verdict
 
+BIGGER = "Use a bigger model: a small network clearly beats a linear model at"
+
 
 def near(value, margin=0.005):
     return Estimate(value, value - margin, value + margin)
@@ -27,8 +29,8 @@ def said(softmax, loss, network, reordered=0.7, k=2, key="b", guessing=0.1):
     [
         ((0.7, 0.9), (0.3, 0.903), (0.7, 0.9), "Keep softmax"),
         ((0.7, 0.9), (0.3, 0.8), (0.6, 0.8), "Keep softmax"),
-        ((0.7, 0.9), (0.3, 0.92), (0.9, 0.99), "Use a bigger model: softmax does better at top-2"),
-        ((0.7, 0.9), (0.3, 0.9), (0.8, 0.9), "Use a bigger model: softmax does better at top-1"),
+        ((0.7, 0.9), (0.3, 0.92), (0.9, 0.99), f"{BIGGER} top-2"),
+        ((0.7, 0.9), (0.3, 0.9), (0.8, 0.9), f"{BIGGER} top-1"),
         ((0.7, 0.9), (0.3, 0.9), (0.8, 0.85), "Keep softmax"),
         ((0.7, 0.9), (0.3, 0.95), (0.8, 0.92), "Use B, and reorder its top 2 by softmax."),
         ((0.7, 0.9), (0.75, 0.95), (0.7, 0.9), "Use B: it beats softmax"),
