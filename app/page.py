@@ -2,58 +2,56 @@
 
 import json
 import re
+from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache, partial
 from hashlib import blake2s
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import bokeh
 import panel as pn
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 import assets
 from app.runtime import compiling
+from app.runtime.messages import MAX_TEXT
 from app.runtime.page import Page
-from app.sections import MAIN_VIEWS, SECTIONS, warm_up
+from app.sections import SECTIONS, essay, warm_up
+from app.sections.essay import TITLE
 from app.sections.prose import TEMPLATES
-from app.state import State, link
-
-TITLE = "Second Place Will Do"
+from app.state import FIELDS, State, link
+from app.state.display import DISPLAY_FIELDS
 
 
 def _data_url(media_type: str, text: str) -> str:
     return f"data:{media_type}," + re.sub(r"[%#\n<>\"]|[^\x00-\x7f]", lambda match: quote(match[0]), text)
 
 
-def _essay() -> Markup:
-    """With each text slot filled for the default state, so that it is whole before any script runs."""
-    state = State()
-    updates = [update for view in MAIN_VIEWS for update in view.updates(view.arguments(state))]
-    text = {name: escape(words) for update in updates for name, words in update.text.items()}
-    essay = TEMPLATES.get_template("essay.html").render(title=TITLE, sections=SECTIONS.values())
-    return Markup(
-        re.sub(r'data-text="([^"]+)"[^>]*>', lambda slot: f"{slot[0]}{text.get(slot[1], '')}", essay)
-    )
-
-
 @cache
 def _shared_variables() -> dict[str, Any]:
     """The template's variables that are the same for every reader."""
     compiling.configure(TEMPLATES)
-    # `panel serve app` has no route for our files, so the modules travel in the page's import map.
+    # `panel serve app` has no route for our files, so all travel in the page: the modules in its import map.
+    scripts = assets.read_all("scripts", ".js")
+    early = re.sub(r"(?m)^ *(//.*\n)?", "", scripts.pop("early.js"))  # it stands before the first picture
     imports = {
         f"essay/{name}": _data_url("text/javascript", f"{source}//# sourceURL=essay/{name}")
-        for name, source in assets.read_all("scripts", ".js").items()
+        for name, source in scripts.items()
     }
     styles = assets.read_all("styles", ".css") | assets.read_all("sections", ".css")
     shared = {
         "title": TITLE,
-        "essay": _essay(),
+        "essay": essay.render(),
+        "early_script": Markup(early),
+        "math_font": b64encode((assets.ROOT / "fonts/math.woff2").read_bytes()).decode(),
         "styles": Markup("".join(styles.values())),
         "import_map": Markup(json.dumps({"imports": imports})),
         "icon": _data_url("image/svg+xml", assets.read("icon.svg")),
         "defaults": link.values_of(State()),
+        "labels": {name: field.label for name, field in FIELDS.items()},
+        "linked": {},  # the values in which the request's link differs from the defaults
+        "is_other_state": False,
     }
     # A tab that reconnects to a server with another release sees this change, and reloads.
     release = (shared, [section.script for section in SECTIONS.values()], bokeh.__version__, pn.__version__)
@@ -61,8 +59,16 @@ def _shared_variables() -> dict[str, Any]:
 
 
 def _variables(arguments: Mapping[str, list[bytes]]) -> dict[str, Any]:
-    embed = arguments.get("embed", [b""])[-1].decode(errors="replace")
-    return _shared_variables() | {"embed": link.parse({"embed": embed})[0].get("embed")}
+    shared = _shared_variables()
+    if not arguments:
+        return shared
+    state, _ = link.read(urlencode(arguments, doseq=True)[:MAX_TEXT])
+    linked = link.changed(link.values_of(state))
+    return shared | {
+        "linked": linked,
+        "is_other_state": any(name not in DISPLAY_FIELDS for name in linked),
+        "essay": essay.embedding(shared["essay"], state.embed) if state.embed else shared["essay"],
+    }
 
 
 PAGE = Page(

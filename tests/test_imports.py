@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 ROOMS = {
     "losses": set(),
     "app.runtime": {"assets"},
-    "app.state": {"losses"},
+    "app.state": {"losses", "assets"},
     "app.figures": {"losses"},
     "app.sections": {"app.runtime", "app.state", "app.figures", "losses", "assets"},
     "app.page": {"app.runtime", "app.state", "app.sections", "assets"},

@@ -38,6 +38,10 @@ class LossKey(param.Parameter):
             raise ValueError(f"{self.name} must be {allowed(self)}")
 
 
+class Place(param.Selector):
+    """A choice among the page's sections and figures, which are too many to list in a note."""
+
+
 def as_tuples(numbers: Any) -> Any:
     """An array as a `Numbers` value."""
     if np.ndim(numbers):
@@ -80,6 +84,8 @@ def allowed(field: Any) -> str:
     """What a field takes, in words."""
     if isinstance(field, param.Boolean):
         return "0 or 1"
+    if isinstance(field, Place):
+        return "the id of a section or a figure"
     if isinstance(field, param.Selector | LossKey):
         return "one of " + ", ".join(filter(None, map(to_text, field.objects)))
     low, high = map(to_text, field.bounds)

@@ -15,6 +15,11 @@ interface EventTarget {
   closest<E extends Element = HTMLElement>(selectors: string): E | null;
 }
 
+interface Window {
+  /** From early.js to runtime/presses.js. */
+  heldPresses: Map<unknown, { part: Element; type: string; [detail: string]: unknown }>;
+}
+
 interface FocusOptions {
   focusVisible?: boolean;
 }

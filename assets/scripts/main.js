@@ -1,16 +1,20 @@
 // Opens sections as they are needed and applies the server's updates.
 import "essay/runtime/address.js";
 import "essay/runtime/controls.js";
-import "essay/runtime/places.js";
+import "essay/runtime/stale.js";
 import "essay/figures/export.js";
-import { listen, open, settled } from "essay/runtime/channel.js";
+import "essay/figures/print.js";
+import { listen, open, settled, values } from "essay/runtime/channel.js";
 import { download } from "essay/runtime/download.js";
 import { figure } from "essay/figures/figure.js";
 import { notify } from "essay/runtime/notes.js";
+import { foldOf } from "essay/runtime/places.js";
+import { goLive } from "essay/runtime/presses.js";
 import { showHtml } from "essay/runtime/text.js";
 
 /** @type {Map<string, import("essay/runtime/messages.js").Handlers>} */
 const handlers = new Map();
+const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
 async function mount(id, script) {
   const root = document.getElementById(id);
@@ -20,6 +24,16 @@ async function mount(id, script) {
     handlers.set(id, (await import(URL.createObjectURL(source))).default(root) ?? {});
   }
   root.dataset.open = "";
+  wake(root);
+}
+
+// A section is live once its first answer is on screen.
+async function wake(section) {
+  await settled();
+  await Promise.all([...section.querySelectorAll("[data-figure]")].map((slot) => figure(slot.dataset.figure).built));
+  await painted();
+  goLive(section);
+  section.dispatchEvent(new Event("live"));
 }
 
 listen(async ({ reply, notes = reply?.notes ?? [], section, opened, script, text = {}, figures = {}, data = {}, download: file }) => {
@@ -31,29 +45,28 @@ listen(async ({ reply, notes = reply?.notes ?? [], section, opened, script, text
   if (file) download(file[0], new Blob([file[1]]));
 });
 
-const sections = [...document.querySelectorAll("main > section")].filter((section) => section.offsetParent);
+const sections = [...document.querySelectorAll("main > section")];
+const mainStory = values.embed ? [] : sections.filter((section) => !foldOf(section) && !("onScroll" in section.dataset));
 const unopened = new Set(sections);
 const openOnce = (section) => unopened.delete(section) && open(section.id);
 
 const approach = new IntersectionObserver(
-  (entries) => entries.forEach((entry) => entry.isIntersecting && openOnce(entry.target)),
+  (entries) => entries.forEach(({ isIntersecting, target }) => isIntersecting && (foldOf(target)?.open ?? true) && openOnce(target)),
   { rootMargin: "200px" },
 );
 for (const section of sections) {
-  const fold = /** @type {HTMLDetailsElement} */ (section.querySelector(".fold"));
-  if (fold) fold.addEventListener("toggle", () => openOnce(section));
-  else approach.observe(section);
+  approach.observe(section);
+  if (!values.embed) foldOf(section)?.addEventListener("toggle", () => openOnce(section));
 }
 open("compare");
-openOnce(sections[0]);
+openOnce(document.querySelector("[data-embedded], :target")?.closest("section") ?? mainStory[0]);
+goLive(document.documentElement);
 
 // The rest of the main story follows once the first figures are up, so it is ready to scroll to or print.
 async function openMainStory() {
-  for (const section of sections.filter((section) => !("onScroll" in section.dataset))) {
+  for (const section of mainStory) {
     openOnce(section);
-    await settled();
-    await Promise.all([...section.querySelectorAll("[data-figure]")].map((slot) => figure(slot.dataset.figure).built));
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    if ("waiting" in section.dataset) await new Promise((resolve) => section.addEventListener("live", resolve));
   }
 }
 window.addEventListener("connected", openMainStory, { once: true });

@@ -115,7 +115,7 @@ export class Figure {
     const layer = this.view.export("svg");
     layer.clear = () => {}; // the glyphs are on it
     this.paint(layer);
-    return layer.ctx.get_serialized_svg(true);
+    return new DOMParser().parseFromString(layer.ctx.get_serialized_svg(true), "image/svg+xml").documentElement;
   }
 
   async embed(plot) {
@@ -123,6 +123,7 @@ export class Figure {
     this.view = null;
     const [view] = (await Bokeh.embed.embed_item(plot, this.canvas)).roots;
     this.view = view;
+    view.el.inert = true; // or Bokeh's event layer is a tab stop with no name
     this.fitted = null;
     const { renderers } = view.model;
     const styles = Object.fromEntries(renderers.map(({ name, tags }) => [name, tags[0]]));
@@ -132,6 +133,7 @@ export class Figure {
       this.paint();
     });
     this.restyle();
+    this.fitOverlay();
     this.slot.dataset.drawn = "";
   }
 

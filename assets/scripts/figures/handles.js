@@ -102,7 +102,7 @@ export class Handles {
     };
     this.held = { index, shift: ([x, y]) => [x + fan[0], y + fan[1]] };
     element.classList.add("held");
-    element.setPointerCapture(event.pointerId);
+    if (event.isTrusted) element.setPointerCapture(event.pointerId); // a replayed press has no pointer
     element.focus({ preventScroll: true, focusVisible: false });
     // A press alone changes nothing: the drag begins once the pointer has clearly moved.
     let isDragged = false;

@@ -2,9 +2,12 @@
 import { settled } from "essay/runtime/channel.js";
 import { renderNow } from "essay/figures/figure.js";
 
+const REPORT_EVERY_MS = 400;
+
 export class Player {
   // seconds() is the length of a whole playback. onChange follows every change of frame or state, and
-  // onRest each time that playback or the reader leaves it on a frame.
+  // onRest each time that playback or the reader leaves it on a frame, and now and then in play, so that the
+  // address holds the step if the page is reloaded.
   constructor({ seconds, onChange, onRest = () => {} }) {
     this.seconds = seconds;
     this.onChange = onChange;
@@ -59,7 +62,7 @@ export class Player {
     if (this.playing) return;
     this.wanted = this.state === "finished" ? 0 : this.wanted + 1;
     this.playing = true;
-    let before;
+    let before, reported;
     const tick = (now) => {
       // A tab that was hidden carries on from where it was.
       const elapsed = Math.min(now - (before ?? now), 250) / 1000;
@@ -70,6 +73,9 @@ export class Player {
       this.request = requestAnimationFrame(tick);
       if (this.frame !== shown) this.onChange();
       renderNow();
+      if (now - (reported ??= now) < REPORT_EVERY_MS) return;
+      reported = now;
+      this.onRest();
     };
     this.request = requestAnimationFrame(tick);
     this.onChange();
@@ -88,7 +94,7 @@ export function bindTransport(element, player) {
   part("step").onclick = () => stepBy(1);
   part("reset").onclick = () => player.seek(0);
   scrubber.oninput = () => player.seek(scrubber.valueAsNumber);
-  for (const control of element.querySelectorAll("[data-player]")) control.disabled = false;
+  scrubber.disabled = false;
 
   element.addEventListener("keydown", (event) => {
     const { key, target } = event;

@@ -1,9 +1,10 @@
 // Keeps the address equal to the state, and copies things.
-import { latestQuery, listen, offline, query, settled, values, watch } from "essay/runtime/channel.js";
+import { isConnected, latestQuery, listen, query, settled, values, watch } from "essay/runtime/channel.js";
 import { notify } from "essay/runtime/notes.js";
+import { placeInView } from "essay/runtime/places.js";
 
 function address(hash = location.hash) {
-  const state = offline ? latestQuery() : query;
+  const state = isConnected() ? query : latestQuery();
   return `${location.origin}${location.pathname}${state && "?"}${state}${hash}`;
 }
 
@@ -13,7 +14,7 @@ let resting = false;
 
 function write() {
   if (resting || address() === location.href) return;
-  history.replaceState(null, "", address());
+  history.replaceState(history.state, "", address());
   resting = true;
   setTimeout(() => {
     resting = false;
@@ -21,15 +22,8 @@ function write() {
   }, WRITE_EVERY_MS);
 }
 listen(({ reply }) => reply && write());
-watch(Object.keys(values), () => offline && write());
+watch(Object.keys(values), () => isConnected() || write());
 window.addEventListener("popstate", write);
-
-function hashInView() {
-  const passed = [...document.querySelectorAll("html:not([data-embed]) main > section")].filter(
-    (section) => section.getBoundingClientRect().top < innerHeight / 2,
-  );
-  return passed.length ? `#${passed.at(-1).id}` : "";
-}
 
 async function copy(text, what) {
   try {
@@ -47,6 +41,7 @@ document.addEventListener("click", async ({ target }) => {
   if (target.closest("#copy-link")) {
     window.dispatchEvent(new Event("report"));
     await settled();
-    copy(address(hashInView()), "Link");
+    const place = placeInView();
+    copy(address(place ? `#${place.id}` : ""), "Link");
   }
 });

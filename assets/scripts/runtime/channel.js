@@ -8,7 +8,9 @@
 const MS_PER_MOVE = 12;
 const MOST_UNDER_WAY = 12;
 
-export const values = JSON.parse(document.getElementById("defaults").textContent);
+const state = JSON.parse(document.getElementById("state").textContent);
+export const { defaults, labels } = state;
+export const values = { ...defaults, ...state.linked };
 
 const watchers = [];
 /** @type {((message: Message) => unknown)[]} */
@@ -23,6 +25,8 @@ let serial = 0;
 let quickest = Infinity; // round trip
 /** @type {Request | null} The newest one that was sent. */
 let underWay = null;
+// Where a site wrote & as &#38;, the browser takes the rest of the query for a fragment.
+if (/^#(38|x26);/.test(location.hash)) location.replace(location.href.replace(/#(38|x26);/g, ""));
 /** @type {Request} */
 let next = { link: location.search.slice(1) };
 
@@ -124,20 +128,32 @@ async function receive(text, from) {
   if (!underWay) release();
 }
 
+const unansweredTexts = () => ({ ...underWay?.set, ...next.set });
+
+// The names whose values differ from those that the server last answered.
+export function unanswered() {
+  const answered = new URLSearchParams(query);
+  const changes = Object.entries(unansweredTexts());
+  return changes.filter(([name, text]) => text !== (answered.get(name) ?? asText(defaults[name]))).map(([name]) => name);
+}
+
 // The link with the changes that the server has not answered yet.
 export function latestQuery() {
   const merged = new URLSearchParams(query);
-  for (const [name, text] of Object.entries({ ...underWay?.set, ...next.set })) merged.set(name, text);
-  return merged.toString();
+  for (const [name, text] of Object.entries(unansweredTexts())) merged.set(name, text);
+  return merged.toString().replaceAll("%2C", ",");
 }
+
+export const isConnected = () => Boolean(line);
 
 // Prepares the first request of the next connection, whose server knows nothing of this reader.
 export function disconnect() {
-  next = { link: query, set: { ...underWay?.set, ...next.set }, open: [...opened] };
+  next = { link: query, set: unansweredTexts(), open: [...opened] };
   line = underWay = null;
   sentAt.clear();
   offline = true;
   release();
+  window.dispatchEvent(new Event("disconnected"));
 }
 
 /**

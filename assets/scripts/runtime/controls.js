@@ -1,5 +1,6 @@
 // Native controls. data-param binds one to a value, data-set makes a preset, data-call asks for an action.
-import { call, set, values, watch } from "essay/runtime/channel.js";
+import { call, defaults, offline, set, values, watch } from "essay/runtime/channel.js";
+import { notify } from "essay/runtime/notes.js";
 import { showHtml } from "essay/runtime/text.js";
 
 function read(control) {
@@ -24,6 +25,7 @@ for (const control of /** @type {NodeListOf<HTMLInputElement>} */ (document.quer
   const { param } = control.dataset;
   control.addEventListener(control.type === "range" ? "input" : "change", () => set({ [param]: read(control) }));
   watch([param], () => write(control));
+  if (values[param] !== defaults[param]) write(control);
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -31,5 +33,8 @@ document.addEventListener("click", ({ target }) => {
   if (!button) return;
   window.dispatchEvent(new Event("report"));
   if (button.dataset.set) set(JSON.parse(button.dataset.set));
-  if (button.dataset.call) call(button.closest("section").id, button.dataset.call);
+  if (!button.dataset.call) return;
+  if (!offline) return call(button.closest("section").id, button.dataset.call);
+  const remove = notify(`“${button.textContent.trim()}” needs the server. Press it again once the connection is back.`);
+  window.addEventListener("connected", remove, { once: true });
 });

@@ -6,7 +6,10 @@ const shown = new Map();
 export function showHtml(name, html) {
   if (shown.get(name) === html) return;
   shown.set(name, html);
-  for (const slot of document.querySelectorAll(`[data-text="${name}"]`)) slot.innerHTML = html;
+  for (const slot of document.querySelectorAll(`[data-text="${name}"]`)) {
+    slot.innerHTML = html;
+    slot.removeAttribute("data-default");
+  }
 }
 
 export const number = (value, decimals = 2) =>

@@ -1,11 +1,12 @@
-// The theme follows the system, unless the reader picked the other. Figures read their colours from the CSS.
+// The theme follows the system, unless the link or the reader picked one. Figures read their colours from the CSS.
+import { set, values } from "essay/runtime/channel.js";
 
 const root = document.documentElement;
 const system = matchMedia("(prefers-color-scheme: dark)");
 const toggle = document.getElementById("theme");
 const systemTheme = () => (system.matches ? "dark" : "light");
 const known = new Map();
-let picked = root.dataset.theme === systemTheme() ? "" : root.dataset.theme;
+let picked = values.theme || (root.dataset.theme === systemTheme() ? "" : root.dataset.theme);
 
 export function color(name) {
   if (!known.has(name)) known.set(name, getComputedStyle(root).getPropertyValue(`--${name}`).trim() || "transparent");
@@ -22,6 +23,7 @@ function apply(theme = picked || systemTheme()) {
 toggle.addEventListener("click", () => {
   const other = root.dataset.theme === "dark" ? "light" : "dark";
   picked = other === systemTheme() ? "" : other;
+  set({ theme: "" });
   apply();
   try {
     localStorage.theme = picked;
