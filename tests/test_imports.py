@@ -16,6 +16,7 @@ ROOMS = {
     "app.sections": {"app.runtime", "app.state", "app.figures", "losses", "assets"},
     "app.page": {"app.runtime", "app.state", "app.sections", "assets"},
     "app.main": {"app.page", "app.runtime"},
+    "app.app_hooks": {"app.page", "app.runtime"},
     "app.commands": {"app.page", "app.runtime", "losses"},
     "assets": set(),
 }

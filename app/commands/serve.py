@@ -12,7 +12,7 @@ from socket import socket
 from typing import Any
 
 from app.commands import own_losses
-from app.runtime import config
+from app.runtime import config, open_files
 from app.runtime.server.options import Options, parse_origin
 
 
@@ -73,12 +73,32 @@ def _switch(text: str) -> str:
     return text
 
 
-def _work(sockets: Sequence[socket], options: Options, greeting: str, added: list[str]) -> None:
-    gc.disable()  # until the server is up: imports make many objects and no garbage
+def _options(args: argparse.Namespace) -> Options:
+    """With fewer visitors than were asked for, if the system allows too few open files."""
+    connections = open_files.make_room(args.max_visitors)
+    places = connections * 3 // 4  # the rest is for loading the page, and for telling others to wait
+    if places < args.max_visitors:
+        limit = f"This system allows a process {connections + open_files.OWN_FILES} open files"
+        if places < 1:
+            sys.exit(f"{limit}, which is too few to serve anyone. Raise its hard limit (ulimit -Hn).")
+        print(
+            f"{limit}, so each worker takes {places} visitors, not {args.max_visitors}, and asks the "
+            "others to wait. For more, raise the hard limit (ulimit -Hn) or add --workers.",
+            file=sys.stderr,
+        )
+    return Options(args.origin, args.prefix, min(places, args.max_visitors), connections)
+
+
+def _add_losses(places: list[str]) -> None:
     from app.runtime import compiling
 
-    compiling.configure()
-    own_losses.add(added)
+    compiling.configure()  # first: a user's file may compute as it is imported
+    own_losses.add(places)
+
+
+def _work(sockets: Sequence[socket], options: Options, greeting: str, added: list[str]) -> None:
+    gc.disable()  # until the server is up: imports make many objects and no garbage
+    _add_losses(added)
     from app.page import PAGE
     from app.runtime.server.process import serve
 
@@ -97,12 +117,13 @@ def run(args: argparse.Namespace) -> int:
     except OSError as error:
         print(f"Cannot listen on {args.address}, port {args.port}: {error.strerror}.", file=sys.stderr)
         return 1
-    options = Options(args.origin, args.prefix, args.max_visitors)
+    options = _options(args)
     host = "localhost" if args.address in ("127.0.0.1", "0.0.0.0", "::1", "::") else args.address
     address = options.public_root("http", f"{host}:{sockets[0].getsockname()[1]}")
     work = partial(_work, sockets, options, f"The essay is at {address}", args.add_loss)
     if args.workers > 1:
-        own_losses.add(args.add_loss)  # here too, so that a fault is reported once
+        if args.add_loss:
+            _add_losses(args.add_loss)  # here too, so that a fault is reported once
         return supervise(work, args.workers)
     work()
     return 0

@@ -14,13 +14,20 @@ _THRESHOLD = "jax_persistent_cache_min_compile_time_secs"
 
 
 def configure(templates: Environment | None = None) -> None:
-    """Call it before JAX computes anything."""
+    """Call it before JAX computes anything, a user's loss included. It starts nothing that a fork breaks."""
+    # The page's arrays are tiny, and on a GPU each process would reserve most of the memory.
+    if not (jax.config.values["jax_platforms"] or jax.config.values["jax_platform_name"]):
+        jax.config.update("jax_platforms", "cpu")
     # Otherwise a drag's small computation would queue behind another reader's long one.
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     # The cache holds machine code, so its default folder is closed to other users.
     folder = Path(jax.config.values["jax_compilation_cache_dir"] or user_cache_path("topk-explainer"))
     with suppress(OSError):  # on a read-only disk, what is there can still be read
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A process that is stopped as it writes leaves an empty entry, which JAX would never replace.
+        for entry in folder.glob("*-cache"):
+            if entry.stat().st_size == 0:
+                entry.unlink()
     if folder.is_dir():
         jax.config.update("jax_compilation_cache_dir", str(folder))
         jax.config.update(_THRESHOLD, 0 if os.access(folder, os.W_OK) else math.inf)
@@ -30,7 +37,10 @@ def configure(templates: Environment | None = None) -> None:
 
 @contextmanager
 def unwritten() -> Iterator[None]:
-    """For work on uploads, whose shapes are endless and private. The switch is global: one thread only."""
+    """Keep what is compiled off the disk: uploads come in endless shapes, and those are private.
+
+    The setting is the whole process's, so only one thread may use this.
+    """
     threshold = jax.config.values[_THRESHOLD]
     jax.config.update(_THRESHOLD, math.inf)
     try:

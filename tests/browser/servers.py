@@ -1,6 +1,7 @@
 """Real server processes on loopback."""
 
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,15 +9,34 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import psutil
 
 ROOT = Path(__file__).parents[2]
 SERVE = (sys.executable, "-m", "app.commands", "serve")
 # -P keeps the checkout off the path, as the `panel` command does.
 PANEL_SERVE = (sys.executable, "-P", "-m", "panel", "serve", "app")
+
+
+def copy_project(folder):
+    for package in ("app", "assets", "losses"):
+        shutil.copytree(ROOT / package, folder / package)
+
+
+def own_loss(folder, factor):
+    """Writes a user's loss, `own`, which is softmax times `factor`. Returns its place."""
+    (folder / "mine.py").write_text(f"""
+import jax
+assert jax.config.jax_platforms == "cpu", "imported before JAX was told to use the CPU"
+
+def own(scores, labels, *, k):
+    return -{factor} * (jax.nn.log_softmax(scores) * jax.nn.one_hot(labels, scores.shape[1])).sum(axis=1)
+""")
+    return f"{folder}/mine.py:own"
 
 
 def free_port():
@@ -66,8 +86,16 @@ def running(command, url, **options):
             _wait_for(server)
             yield server
         finally:
-            process.kill()
-            process.wait()
+            _kill_with_children(process)
+
+
+def _kill_with_children(process):
+    """The workers of `panel serve --num-procs` would outlive it."""
+    children = psutil.Process(process.pid).children(recursive=True) if process.poll() is None else []
+    for each in (process, *children):
+        with suppress(psutil.NoSuchProcess):
+            each.kill()
+    process.wait()
 
 
 def eventually(condition, seconds=30):

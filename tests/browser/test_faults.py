@@ -1,6 +1,6 @@
 """The server dies, the line is cut, a replica is lost: the reader comes back to the same state."""
 
-import shutil
+import re
 import socket
 import socketserver
 import threading
@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.benchmarks.delay import delayed
 from tests.browser.essay import Essay
 from tests.browser.nginx import proxying
-from tests.browser.servers import ROOT, SERVE, free_port, serving
+from tests.browser.servers import PANEL_SERVE, SERVE, copy_project, free_port, serving
 from tests.browser.story import assert_drags
 
 
@@ -76,8 +76,9 @@ def relay(port):
         listener.shutdown()
 
 
-def test_a_run_plays_on_while_the_server_is_killed_and_restarted(open_tab):
-    with serving(*SERVE) as first:
+@pytest.mark.parametrize(("command", "path"), [(SERVE, "/"), (PANEL_SERVE, "/app")], ids=["own", "panel"])
+def test_a_run_plays_on_while_the_server_is_killed_and_restarted(open_tab, command, path):
+    with serving(*command, path=path) as first:
         essay = open_tab(f"{first.url}?seed=7&speed=0.25")
         assert_drags(essay)
         training = essay.visit("training")
@@ -93,7 +94,7 @@ def test_a_run_plays_on_while_the_server_is_killed_and_restarted(open_tab):
     step = training.locator('[data-text="step"]')
     expect(step).not_to_contain_text("step 0 ")
 
-    with serving(*SERVE, port=first.port) as second:
+    with serving(*command, port=first.port, path=path) as second:
         assert_reconnects(essay)
         assert essay.link == link | {"first": "1"}
         assert essay.text("a-loss") == loss
@@ -175,8 +176,7 @@ def test_a_full_server_asks_to_wait_and_a_new_release_reloads(open_tab, tmp_path
     expect(notes(essay)).to_contain_text("Reconnecting")
     essay.page.get_by_label("k", exact=True).select_option("1")
 
-    for package in ("app", "assets", "losses"):
-        shutil.copytree(ROOT / package, tmp_path / package)
+    copy_project(tmp_path)
     with (tmp_path / "assets/essay.html").open("a") as prose:
         prose.write("<p>Second edition</p>")
     with serving(*SERVE, port=old.port, cwd=tmp_path):
@@ -185,7 +185,21 @@ def test_a_full_server_asks_to_wait_and_a_new_release_reloads(open_tab, tmp_path
         assert essay.link == link | {"k": "1"}
 
 
-def test_a_deployer_who_forgot_their_host_is_told_on_the_page(open_tab):
-    with serving(*SERVE) as server:
-        site = f"http://essay.localhost:{server.port}"  # the browser itself takes this to mean loopback
-        expect(notes(open_tab(site))).to_contain_text(f"--origin {site}")
+def test_a_deployer_who_forgot_their_host_is_told_on_the_page(open_tab, server):
+    site = f"http://essay.localhost:{server.port}"  # the browser itself takes this to mean loopback
+    expect(notes(open_tab(site))).to_contain_text(f"--origin {site}")
+
+
+def test_a_sandboxed_frame_says_what_its_host_must_allow_and_that_is_enough(browser, server):
+    def frame(sandbox):
+        page.set_content(f'<iframe sandbox="{sandbox}" src="{server.url}?embed=one-example" height="600">')
+        return page.frame_locator("iframe")
+
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"http://127.0.0.1:{server.port}/healthz")  # to a browser, another site than localhost
+        note = frame("allow-scripts").locator("#notes")
+        expect(note).to_contain_text("sandbox=")
+        advised = frame(re.search(r'sandbox="(.*?)"', note.text_content())[1])
+        expect(advised.locator('[data-figure="plane-a"]')).to_have_attribute("data-drawn", "")
+        expect(advised.locator("#notes")).to_be_empty()

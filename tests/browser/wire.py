@@ -4,6 +4,8 @@ import asyncio
 import gzip
 import json
 import re
+from array import array
+from base64 import b64decode
 from itertools import count
 
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
@@ -23,6 +25,11 @@ async def fetch(url, **options):
 async def fetch_page(url):
     response = await fetch(url, decompress_response=False, headers={"Accept-Encoding": "gzip"})
     return gzip.decompress(response.body).decode()
+
+
+def unpack(packed):
+    """The numbers of an array in a message."""
+    return array({"Float32": "f", "Uint8": "B"}[packed["$array"]], b64decode(packed["bytes"]))
 
 
 class Wire:

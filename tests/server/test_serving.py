@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+import math
 import os
 import re
 import subprocess
@@ -16,8 +17,8 @@ from tornado.websocket import WebSocketClosedError
 import assets
 from app.runtime.messages import MAX_BYTES
 from app.runtime.reader import MALFORMED
-from tests.browser.servers import ROOT, SERVE, eventually, serving
-from tests.browser.wire import Closed, Wire, fetch, fetch_page
+from tests.browser.servers import ROOT, SERVE, eventually, own_loss, serving
+from tests.browser.wire import Closed, Wire, fetch, fetch_page, unpack
 
 PLACES = 3
 
@@ -171,16 +172,37 @@ def test_a_bad_setting_is_named(server, flags, settings, cause):
     assert "Traceback" not in result.stderr
 
 
-def test_workers_share_a_port_are_replaced_and_stop_on_sigterm():
-    with serving(*SERVE, "--workers", "2") as server:
+def test_workers_share_a_port_and_a_users_loss_are_replaced_and_end_with_their_parent(tmp_path):
+    async def loss_of_b(wire):
+        await wire.ask(link="b=own&gaps=0,0", open=["one-example"])
+        return unpack((await wire.data("descent"))["b"]["loss"])[0]
+
+    with serving(*SERVE, "--workers", "2", "--add-loss", own_loss(tmp_path, 7)) as server:
         eventually(lambda: server.log.count("The essay is at") == 2, seconds=120)
         children = psutil.Process(server.process.pid).children
         workers = [child for child in children() if child.net_connections()]
         assert len(workers) == 2
         workers[0].kill()
-        assert talk(server, lambda wire: wire.ask(link="k=1"))["query"] == "k=1"
+        assert talk(server, loss_of_b) == pytest.approx(7 * math.log(3))
         eventually(lambda: server.log.count("The essay is at") == 3, seconds=120)
         workers = [child for child in children() if child.net_connections()]
-        server.process.terminate()
-        assert server.process.wait(5) == 0
-        assert not any(worker.is_running() for worker in workers)
+        server.process.kill()
+        eventually(lambda: all(map(has_ended, workers)))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_sigterm_stops_the_workers_at_once_even_as_they_start():
+    process = psutil.Popen([*SERVE, "--workers", "2", "--port", "0"], cwd=ROOT)
+    try:
+        eventually(lambda: sum("spawn_main" in str(child.cmdline()) for child in process.children()) == 2)
+        workers = [child for child in process.children() if "spawn_main" in str(child.cmdline())]
+    finally:
+        process.terminate()
+    assert process.wait(5) == 0
+    eventually(lambda: all(map(has_ended, workers)))

@@ -78,7 +78,8 @@ class SocketHandler(WSHandler):
         # Here, since Tornado 6.6 skips `check_origin` for a page on whatever host the request names.
         origin = self.request.headers.get("Origin")
         if origin and not self._options.allows(origin, self.request.host):
-            _explain_refusal(origin[:200])
+            if origin != "null":  # a sandboxed frame, which no setting here can help: the page explains
+                _explain_refusal(origin[:200])
             raise HTTPError(403)
         await super().get(*args, **kwargs)
 

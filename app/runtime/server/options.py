@@ -10,6 +10,7 @@ class Options:
     origins: tuple[str, ...] = ()  # as `parse_origin` gives them
     prefix: str = ""  # empty, or with a slash in front and none behind
     max_visitors: int = 300
+    connections: int = 1000  # how many the limit on open files allows, for each process
 
     def allows(self, origin: str, host: str) -> bool:
         """Whether a page at `origin` may open a websocket that it addressed to `host`."""

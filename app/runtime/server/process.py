@@ -1,13 +1,12 @@
 """One serving process: warm up, then answer on sockets that are already bound."""
 
 import asyncio
-import gc
 import logging
 import multiprocessing
 import os
 import re
 import signal
-import sys
+import threading
 from collections.abc import Sequence
 from socket import socket
 from typing import Any
@@ -25,12 +24,15 @@ from tornado.web import ErrorHandler, RedirectHandler
 import assets
 from app.runtime.messages import MAX_BYTES
 from app.runtime.page import Page
+from app.runtime.server.door import Door
 from app.runtime.server.files import FileHandler
 from app.runtime.server.handlers import PREVIEW, HealthHandler, PageHandler, SocketHandler
 from app.runtime.server.options import Options
+from app.runtime.start import get_ready
 
 BOKEH_JS = "static/js/bokeh.min.js"
 PING_SECONDS = 20  # under a proxy's usual timeout; a reader who does not answer in as long again has gone
+IDLE_SECONDS = 5  # a page needs its HTTP connections only while it loads
 
 
 def application(page: Page, options: Options) -> BokehTornado:
@@ -71,17 +73,11 @@ def application(page: Page, options: Options) -> BokehTornado:
 
 
 async def _serve(page: Page, sockets: Sequence[socket], options: Options, greeting: str) -> None:
-    page.variables({})  # renders the essay, before any request is taken
     routes = application(page, options)
-    http = HTTPServer(routes, xheaders=True, max_body_size=0, idle_connection_timeout=75)
+    http = HTTPServer(routes, xheaders=True, max_body_size=0, idle_connection_timeout=IDLE_SECONDS)
     BaseServer(IOLoop.current(), routes, http).start()
-    http.add_sockets(sockets)
-    if parent := multiprocessing.parent_process():
-        asyncio.get_running_loop().add_reader(parent.sentinel, _stop)
-    # What exists by now stays for good, and scanning it would stall every reader at each collection.
-    gc.freeze()
-    gc.enable()
-    page.warm_up()
+    get_ready(page)
+    Door(http, sockets, options.connections)
     print(greeting, flush=True)
     await asyncio.Event().wait()
 
@@ -91,9 +87,15 @@ def _stop(*_: object) -> None:
     os._exit(0)
 
 
+def _stop_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _stop()
+
+
 def serve(page: Page, sockets: Sequence[socket], options: Options, greeting: str) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, _stop)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    sys.setswitchinterval(0.0005)
+    threading.Thread(target=_stop_with_parent, name="parent", daemon=True).start()
     asyncio.run(_serve(page, sockets, options, greeting))

@@ -21,6 +21,9 @@ const NOTICES = {
   refused:
     `The figures cannot reach the server. If you run it, start it with ${originFlag}, ` +
     "and check that any proxy passes websockets on.",
+  sandboxed:
+    "The site that shows this page keeps it in a sandbox, so the figures cannot reach the server. Open the page " +
+    'in a tab of its own, or have the frame set to sandbox="allow-scripts allow-same-origin allow-downloads".',
 };
 let notice = null;
 let failures = 0;
@@ -48,6 +51,7 @@ function bareLine(socket) {
 // The transport of `panel serve app`: events of the Panel component in app/runtime/bridge.py.
 window.addEventListener("bridge", ({ detail: model }) => {
   model.on("msg:custom", connect((text) => model.send_msg(text)));
+  model.on("outdated", reload);
 });
 
 // Resolves with the reason when the session has ended, or could not start.
@@ -104,6 +108,8 @@ async function stayConnected() {
   while (!session || session.release === slot.dataset.release) {
     const reason = session ? await hold(session.token) : "lost";
     disconnect();
+    // A sandbox hides the page's origin. The server refuses that, and the page cannot fetch a new token either.
+    if (window.origin === "null") return show("sandboxed");
     // A server that is shutting down refuses too, so only a second refusal in a row points to its settings.
     show(reason === "refused" && before !== "refused" ? "lost" : reason);
     before = reason;
@@ -112,7 +118,12 @@ async function stayConnected() {
     await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
     if (reason !== "full") session = await fetchSession(); // a full server is spared the page
   }
-  window.dispatchEvent(new Event("report"));
+  reload();
+}
+
+// For newer code, with the reader's state kept.
+function reload() {
+  window.dispatchEvent(new Event("report")); // asks the player to put its step into the state
   history.replaceState(null, "", `?${latestQuery()}${location.hash}`);
   location.reload();
 }
