@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ from jinja2 import Environment, FileSystemBytecodeCache
 from platformdirs import user_cache_path
 
 _THRESHOLD = "jax_persistent_cache_min_compile_time_secs"
+_thresholds: list[float] = []  # as each thread in `unwritten` found it
+_lock = threading.Lock()
 
 
 def configure(templates: Environment | None = None) -> None:
@@ -37,13 +40,13 @@ def configure(templates: Environment | None = None) -> None:
 
 @contextmanager
 def unwritten() -> Iterator[None]:
-    """Keep what is compiled off the disk: uploads come in endless shapes, and those are private.
-
-    The setting is the whole process's, so only one thread may use this.
-    """
-    threshold = jax.config.values[_THRESHOLD]
-    jax.config.update(_THRESHOLD, math.inf)
+    """Keep what is compiled off the disk: uploads come in endless shapes, and those are private."""
+    # The setting is the whole process's, so the first thread in changes it and the last one out restores it.
+    with _lock:
+        _thresholds.append(jax.config.values[_THRESHOLD])
+        jax.config.update(_THRESHOLD, math.inf)
     try:
         yield
     finally:
-        jax.config.update(_THRESHOLD, threshold)
+        with _lock:
+            jax.config.update(_THRESHOLD, _thresholds.pop())

@@ -1,9 +1,13 @@
 """Slow work, done in turn on worker threads, one short step at a time."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+
+GLANCE_SECONDS = 0.1
+IDLE_SHARE = 0.15  # of its time that the event loop may work and count as idle; one drag takes about 0.04
 
 
 class Lane:
@@ -22,6 +26,7 @@ class Lane:
         self._running = running
         self._capacity = running + waiting
         self._slots = asyncio.Semaphore(running)
+        self._awaiting_idle = asyncio.Lock()
         self.jobs = 0
 
     @property
@@ -32,6 +37,15 @@ class Lane:
     @property
     def is_full(self) -> bool:
         return self.jobs >= self._capacity
+
+    async def idle_moment(self) -> None:
+        """Wait until this lane has no job and few readers are dragging. Callers take turns."""
+        async with self._awaiting_idle:
+            while True:
+                worked, began = time.thread_time(), time.monotonic()
+                await asyncio.sleep(GLANCE_SECONDS)
+                if not self.jobs and time.thread_time() - worked < IDLE_SHARE * (time.monotonic() - began):
+                    return
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:

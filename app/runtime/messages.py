@@ -11,6 +11,7 @@ from markupsafe import escape
 MAX_BYTES = 1_000_000  # of a websocket message; the largest is a piece of an upload
 MAX_TEXT = 4000  # characters in a link or a value
 MAX_ITEMS = 100
+FAULT = "Something went wrong on the server, so a figure may be out of date. Reloading keeps your settings."
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Request:
     link: str | None = None  # replaces the whole state
     set: dict[str, str] = field(default_factory=dict)  # values, written as links write them
     open: list[str] = field(default_factory=list)  # sections
+    look: list[str] | None = None  # the sections that are now in sight
     call: list[list[Any]] = field(default_factory=list)  # at most one: a section, an action, its arguments
 
 
@@ -30,13 +32,14 @@ def parse_request(message: Any) -> Request | None:
         request = Request(**json.loads(message))
     except (TypeError, ValueError, RecursionError):
         return None
-    parts = ((request.set, dict), (request.open, list), (request.call, list))
+    look = [] if request.look is None else request.look
+    parts = ((request.set, dict), (request.open, list), (request.call, list), (look, list))
     well_formed = (
         all(isinstance(part, kind) and len(part) <= MAX_ITEMS for part, kind in parts)
         and isinstance(request.serial, int)
         and isinstance(request.link, str | None)
         and all(isinstance(text, str) and len(text) <= MAX_TEXT for text in request.set.values())
-        and all(isinstance(id, str) for id in request.open)
+        and all(isinstance(id, str) for id in (*request.open, *look))
         and len(request.call) <= 1
     )
     return request if well_formed else None
@@ -58,7 +61,7 @@ class Update:
 
 def to_json(value: Any) -> str:
     """NumPy arrays arrive flat, as typed arrays. Other objects may offer `to_dict`."""
-    return json.dumps(value, default=_plain, separators=(",", ":"), allow_nan=False)
+    return _encoder.encode(value)
 
 
 def _plain(value: Any) -> Any:
@@ -68,3 +71,6 @@ def _plain(value: Any) -> Any:
         return value.item()
     kind = "Uint8" if value.dtype.itemsize == 1 else "Float32"
     return {"$array": kind, "bytes": b64encode(value.astype(kind.lower()).tobytes()).decode()}
+
+
+_encoder = json.JSONEncoder(default=_plain, separators=(",", ":"), allow_nan=False, check_circular=False)

@@ -11,9 +11,10 @@ from jax.experimental.compilation_cache.compilation_cache import reset_cache
 
 from app.page import PAGE
 from app.runtime import compiling
+from app.runtime.agenda import BUSY
 from app.runtime.jobs import Lane
-from app.runtime.messages import Update
-from app.runtime.reader import BUSY, FAULT, Reader
+from app.runtime.messages import FAULT, Update
+from app.runtime.reader import Reader
 from app.runtime.section import Section
 from app.state import State
 
@@ -24,10 +25,10 @@ def section(monkeypatch):
     return PAGE.sections["trial"]
 
 
-async def arrive():
+async def arrive(**request):
     heard = []
     reader = Reader(PAGE, heard.append)
-    await reader.answer(json.dumps({"open": ["trial"]}))
+    await reader.answer(json.dumps({"open": ["trial"], **request}))
     return reader, heard
 
 
@@ -98,6 +99,42 @@ def test_what_an_upload_compiles_is_not_written_to_disk(tmp_path):
         for name in ("jax_compilation_cache_dir", "jax_persistent_cache_min_compile_time_secs"):
             jax.config.update(name, before[name])
         reset_cache()
+
+
+def test_the_disk_stays_closed_until_the_last_of_two_uploads_has_ended():
+    def threshold():
+        return jax.config.jax_persistent_cache_min_compile_time_secs
+
+    before, first, second = threshold(), compiling.unwritten(), compiling.unwritten()
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert threshold() == np.inf
+    assert threshold() == before < np.inf
+
+
+def test_a_job_out_of_sight_waits_until_it_is_looked_at_or_the_server_is_idle(section):
+    @section.view(lane=Lane("trial", running=1, waiting=9))
+    def job():
+        yield Update(text={"status": "done"})
+
+    async def keep_the_loop_busy():
+        while True:
+            await asyncio.sleep(0)
+
+    async def run():
+        busy = asyncio.create_task(keep_the_loop_busy())
+        (scroller, scrolled), (_, unseen) = await arrive(look=[]), await arrive(look=["training"])
+        await hears((await arrive(look=["trial"]))[1], "done")
+        await asyncio.sleep(0.5)
+        assert "done" not in "".join(scrolled + unseen)
+        await scroller.answer(json.dumps({"look": ["trial"]}))
+        await hears(scrolled, "done")
+        assert "done" not in "".join(unseen)
+        busy.cancel()
+        await hears(unseen, "done")
+
+    asyncio.run(run())
 
 
 def test_a_view_leaves_the_event_loop_only_where_it_may_compile(section):

@@ -119,6 +119,8 @@ def test_malformed_requests_change_nothing_and_are_not_logged(server):
         {"open": "training"},
         {"open": [["training"]]},
         {"open": ["nowhere"]},
+        {"look": ["nowhere"]},
+        {"look": 0},
         {"call": ["training"]},
         {"call": [["training", "nothing"]]},
         {"call": [["training", "resample", 1]]},
