@@ -14,16 +14,17 @@ from losses.experiments import CircleProblem
 
 RING = (1.04, 1.21)
 EXTENT = (-1.42, 1.42)
-ROWS = {"labels": (86, 100), "scores": (42, 83), "1st": (31, 39), "2nd": (21, 29), "points": (1, 19)}
+ROWS = {
+    "labels": (88, 100),
+    "lost": (73, 87),
+    "scores": (38, 71),
+    "1st": (28, 36),
+    "2nd": (19, 27),
+    "points": (1, 17),
+}
+QUIET = 0.6  # the opacity of labels beside a model, whose misses should stand out
 
 CIRCLE = Axes(EXTENT, EXTENT)
-STRIP = Axes(
-    x=(0, 360),
-    y=(0, 100),
-    x_ticks=ticks(range(0, 361, 90), "{}°"),
-    y_ticks=tuple((sum(row) / 2, name) for name, row in ROWS.items()),
-    margins=(2, 14, 20, 44),
-)
 
 
 def polar(radius: Any, angle: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -65,13 +66,13 @@ def describe(problem: CircleProblem) -> str:
     return f"A ring of labels, anticlockwise from the right: {'; '.join(segments)}."
 
 
-def ring(problem: CircleProblem, band: tuple[float, float] = RING) -> list[Shape]:
+def ring(problem: CircleProblem, band: tuple[float, float] = RING, alpha: float = 1) -> list[Shape]:
     """A colour's thickness is its label's share."""
     drawn = []
     for label, start, end, inner, outer in _shares(problem, band):
         sweep = np.linspace(start, end, 48)
         radii = np.repeat([inner, outer], len(sweep))
-        drawn.append(shapes.area(*polar(radii, np.r_[sweep, sweep[::-1]]), CLASS_NAMES[label]))
+        drawn.append(shapes.area(*polar(radii, np.r_[sweep, sweep[::-1]]), CLASS_NAMES[label], alpha=alpha))
         size = min(8, 36 * (band[1] - band[0]), 60 * (outer - inner))
         if size > 4:
             drawn.append(_badge(*polar((inner + outer) / 2, (start + end) / 2), label, size))
@@ -84,19 +85,31 @@ def ring(problem: CircleProblem, band: tuple[float, float] = RING) -> list[Shape
 
 
 def circle(problem: CircleProblem) -> Drawing:
-    """The ring around an empty disc, on which scripts/figures/circle.js draws arrows and guesses."""
-    return Drawing(CIRCLE, [*ring(problem), outline()], describe(problem), _layout(problem, RING))
+    """The ring around an empty disc, on which scripts/figures/circle.js draws a model."""
+    return Drawing(
+        CIRCLE, [*ring(problem, alpha=QUIET), outline()], describe(problem), _layout(problem, RING)
+    )
 
 
-def strip(problem: CircleProblem) -> Drawing:
+def strip(problem: CircleProblem, points: bool = True) -> Drawing:
     """The label shares from 0° to 360°, under which scripts/figures/strip.js draws a model."""
     drawn = [shapes.line([0, 360], sum(ROWS["scores"]) / 2, "rule")]
     for label, start, end, bottom, top in _shares(problem, ROWS["labels"]):
-        drawn.append(shapes.box(np.degrees(start), np.degrees(end), bottom, top, CLASS_NAMES[label]))
+        drawn.append(
+            shapes.box(np.degrees(start), np.degrees(end), bottom, top, CLASS_NAMES[label], alpha=QUIET)
+        )
         if top - bottom > 3:
             drawn.append(_badge(np.degrees(start + end) / 2, (bottom + top) / 2, label, min(6, top - bottom)))
     drawn += [
         shapes.line(edge, ROWS["labels"], "paper", width=2) for edge in np.degrees(problem.angles[1:-1])
     ]
-    layout = {**_layout(problem, ROWS["labels"]), "rows": ROWS}
-    return Drawing(STRIP, drawn, "The circle, unrolled from 0° to 360°.", layout)
+    rows = {name: row for name, row in ROWS.items() if points or name != "points"}
+    axes = Axes(
+        x=(0, 360),
+        y=(min(rows.values())[0] - 1, 100),
+        x_ticks=ticks(range(0, 361, 90), "{}°"),
+        y_ticks=tuple((sum(row) / 2, name) for name, row in rows.items()),
+        margins=(2, 14, 20, 44),
+    )
+    layout = {**_layout(problem, ROWS["labels"]), "rows": rows}
+    return Drawing(axes, drawn, "The circle, unrolled from 0° to 360°.", layout)

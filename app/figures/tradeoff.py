@@ -8,11 +8,10 @@ from app.figures.plot import Axes, ticks
 from app.figures.shapes import Shape
 from losses.experiments import CircleProblem, Frontier
 
-# The names stand in the right margin, as text of the page. assets/sections/luck.css repeats these pixels.
-MARGINS = (6, 160, 42, 52)
+MARGINS = (6, 18, 42, 52)
 USUAL_LOW = 60  # percent of top-2; the axis reaches lower only when a loss does
 HEIGHT = (0, 92)
-NAME_GAP = 4.5  # points of top-1 between two names
+CROWDED = 0.04  # of the chart's size
 
 
 def axes(lowest_top_2: float = 1) -> Axes:
@@ -52,25 +51,30 @@ def reachable(axes: Axes, frontier: Frontier) -> list[Shape]:
     ]
 
 
-def name_heights(top_1: np.ndarray) -> np.ndarray:
-    """For each loss, a height near its own that leaves `NAME_GAP` between any two names."""
-    order = np.argsort(top_1, kind="stable")
-    stack = NAME_GAP * np.arange(len(order))
-    wanted = 100 * top_1[order] - stack
-    # Pushing names up leaves room and so does pushing them down, hence so does the mean of the two.
-    floor = (np.maximum.accumulate(wanted) + np.minimum.accumulate(wanted[::-1])[::-1]) / 2
-    floor = floor.clip(HEIGHT[0] + NAME_GAP, HEIGHT[1] - NAME_GAP - stack[-1])
-    return (floor + stack)[order.argsort()]
-
-
-def loss_mark(top_1: float, top_2: float, name_height: float, sides: str) -> list[Shape]:
-    """A loss's point, and the line to its name. B is a ring that fits round A, since the two may coincide."""
+def loss_mark(top_1: float, top_2: float, sides: str) -> list[Shape]:
+    """B is a ring that fits round A, since the two may coincide."""
     x, y = 100 * top_2, 100 * top_1
-    color = f"side-{sides[0]}" if sides else "faint"
     drawn = [
-        shapes.line([x, 100], [y, name_height], color, dash="4 2" if sides == "b" else "solid"),
-        shapes.marks(x, y, color if sides else "muted", edge="paper", size=11 if "a" in sides else 7),
+        shapes.marks(
+            x, y, f"side-{sides[0]}" if sides else "muted", edge="paper", size=11 if "a" in sides else 8
+        )
     ]
     if "b" in sides:
         drawn.append(shapes.marks(x, y, "none", edge="side-b", alpha=0, size=15))
+    return drawn
+
+
+def numbers(axes: Axes, points: np.ndarray) -> list[Shape]:
+    """The numbers 1, 2, … beside points (top-2, top-1) in percent. Close points share a label."""
+    scaled = points / [np.ptp(axes.x), np.ptp(axes.y)]
+    near = np.linalg.norm(scaled[:, None] - scaled, axis=-1) < CROWDED
+    groups = np.linalg.matrix_power(near, len(near)).argmax(
+        axis=1
+    )  # the first point that a chain of near ones reaches
+    drawn = []
+    for group in np.unique(groups):
+        members = np.flatnonzero(groups == group)
+        words = ", ".join(map(str, members + 1))
+        x, y = points[members, 0].mean(), points[members, 1].min()
+        drawn.append(shapes.label(x, y, words, color="ink", font_size="11px", dy=16))
     return drawn

@@ -4,12 +4,11 @@ import numpy as np
 
 from app.figures import circle
 from app.figures.classes import ORANGE
-from app.figures.frames import frames
+from app.figures.frames import frames, terms
 from app.figures.numbers import percent
 from app.runtime.messages import Update
 from app.sections.section import Section
-from losses.experiments import Arrows
-from losses.experiments.circle_problem import PAPER_PROBLEM, Arcs
+from losses.experiments import ARROWS, PAPER_PROBLEM, Arcs, Arrows, CircleProblem
 
 S2, S4 = 1, 3
 # Found by search. Their accuracies are computed wherever they are shown.
@@ -29,19 +28,19 @@ section = Section(
 
 
 @section.view(keep=1)
-def ring() -> Update:
-    return Update(figures={"arrows": circle.circle(PAPER_PROBLEM)})
+def ring(problem: CircleProblem) -> Update:
+    return Update(figures={"arrows": circle.circle(problem)})
 
 
 @section.view(keep=1)
-def points(sample_size: int, seed: int) -> Update:
-    sample = PAPER_PROBLEM.sample(sample_size, seed)
+def points(problem: CircleProblem, sample_size: int, seed: int) -> Update:
+    sample = problem.sample(sample_size, seed)
     return Update(data={"sample": {"angles": sample.angles, "labels": sample.labels.astype(np.uint8)}})
 
 
 @section.view()
-def guesses(arrows: Arrows) -> Update:
-    frame = frames(PAPER_PROBLEM, np.array([arrows]))
+def guesses(problem: CircleProblem, arrows: Arrows) -> Update:
+    frame = frames(problem, ARROWS, np.array([arrows]))
     arcs = Arcs(*(frame[name] for name in Arcs._fields))
     text = {
         "arrows-top-1": percent(frame["top"][0, 0] / 100),
@@ -49,4 +48,4 @@ def guesses(arrows: Arrows) -> Update:
         "puzzle-s2": section.prose.check(orange_share(arcs, S2, within=1)),
         "puzzle-s4": section.prose.check(orange_share(arcs, S4, within=2)),
     }
-    return Update(text=text, data={"frame": frame})
+    return Update(text=text, data={"frame": {"model": terms(ARROWS), "columns": frame}})

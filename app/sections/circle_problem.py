@@ -3,8 +3,11 @@
 from app.runtime.messages import Update
 from app.sections.section import Section
 from losses.experiments import Settings
+from losses.experiments.batches import COINCIDING_DISTANCE, COINCIDING_SHARE
 
-section = Section("circle-problem")
+section = Section(
+    "circle-problem", facts=lambda: {"share": COINCIDING_SHARE, "distance": COINCIDING_DISTANCE}
+)
 
 
 @section.view()

@@ -9,8 +9,7 @@ from app.figures.classes import CLASS_MARKERS, CLASS_NAMES
 from app.figures.plot import Axes, Drawing
 from app.runtime.messages import Update
 from app.sections.section import Section
-from losses.experiments import CircleProblem, Settings
-from losses.experiments.circle_problem import PAPER_PROBLEM
+from losses.experiments import PAPER_PROBLEM, CircleProblem, Settings
 
 
 def segment_rows(problem: CircleProblem) -> list[dict[str, Any]]:
@@ -26,13 +25,13 @@ section = Section("data", facts=lambda: {"problem": PAPER_PROBLEM, "rows": segme
 
 
 @section.view(keep=1)
-def ring(settings: Settings) -> Update:
-    sample = PAPER_PROBLEM.sample(settings.sample_size, settings.seed)
-    drawn = circle.ring(PAPER_PROBLEM, band=(0.86, 1.2))
+def ring(problem: CircleProblem, settings: Settings) -> Update:
+    sample = problem.sample(settings.sample_size, settings.seed)
+    drawn = circle.ring(problem, band=(0.86, 1.2))
     for label, (name, marker) in enumerate(zip(CLASS_NAMES, CLASS_MARKERS, strict=True)):
         x, y = circle.polar(0.64 + 0.07 * label, sample.angles[sample.labels == label])
         drawn.append(shapes.marks(x, y, name, marker=marker, size=5, alpha=0.7))
     drawn.append(shapes.label(0, 0, f"{settings.sample_size} training points"))
     return Update(
-        figures={"ring": Drawing(Axes(circle.EXTENT, circle.EXTENT), drawn, circle.describe(PAPER_PROBLEM))}
+        figures={"ring": Drawing(Axes(circle.EXTENT, circle.EXTENT), drawn, circle.describe(problem))}
     )

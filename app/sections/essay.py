@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from app.runtime.jobs import QUICK
 from app.sections import MAIN_VIEWS, SECTIONS
 from app.sections.prose import TEMPLATES
 from app.sections.section import Section
@@ -45,7 +46,8 @@ def _fill_slots(html: str, text: dict[str, Markup]) -> str:
 
 def render() -> Markup:
     state = State()
-    updates = [update for view in MAIN_VIEWS for update in view.updates(view.arguments(state))]
+    views = [view for view in MAIN_VIEWS if view.lane is QUICK]  # the others would slow the start by seconds
+    updates = [update for view in views for update in view.updates(view.arguments(state))]
     text = {name: escape(words) for update in updates for name, words in update.text.items()}
     sections = [section for section in SECTIONS.values() if section.id != "compare"]
     html = TEMPLATES.get_template("essay.html").render(

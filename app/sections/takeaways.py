@@ -1,25 +1,26 @@
-"""The default run's result, and its cause."""
+"""What the reader's own A and B did and why, and the four points of the essay."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from app.figures.classes import ORANGE
-from app.sections.arrows import S4, orange_share
+from app.runtime.messages import Update
+from app.sections.defaults import default_values, is_default
 from app.sections.section import Section
 from app.state import State
-from losses.experiments.circle_problem import PAPER_PROBLEM
+from losses.experiments import Run
+from losses.experiments.review import cause, ending
 
 
-def default_result() -> dict[str, Any]:
+def _facts() -> dict[str, Any]:
     run = State().run
-    softmax, truncated = (
-        {
-            "top_1": PAPER_PROBLEM.accuracy(arrows, k=1),
-            "top_2": PAPER_PROBLEM.accuracy(arrows, k=2),
-            "third_in_s4": 1 - orange_share(PAPER_PROBLEM.arcs(arrows), S4, within=2),
-        }
-        for arrows in (run.train(loss)[-1] for loss in run.pair)
-    )
-    return {"softmax": softmax, "truncated": truncated, "orange_in_s4": PAPER_PROBLEM.mixes[S4, ORANGE]}
+    return {"default": [ending(run, loss) for loss in run.pair], "defaults": default_values()}
 
 
-section = Section("takeaways", facts=default_result)
+section = Section("takeaways", facts=_facts)
+
+
+@section.view(keep=16)
+def own_result(run: Run) -> Iterator[Update]:
+    ends = [ending(run, loss) for loss in run.pair]
+    reason = cause(run, *sorted(ends, key=lambda end: end.top_2))
+    yield Update(text={"takeaway": section.prose.own_result(run, ends, reason, is_default(run))})

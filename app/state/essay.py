@@ -1,12 +1,12 @@
 """What the reader chose in the main story."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import param
 
 from app.state.fields import LossKey, Numbers
 from losses.catalog import CATALOG, Loss
-from losses.experiments import STARTS, Run, Settings
+from losses.experiments import MODELS, PAPER_PROBLEM, STARTS, CircleProblem, Run, Settings
 
 GAP_LIMIT = 6
 # Dragging a trained arrow makes it the start, so the bounds must hold any arrow that training can reach.
@@ -30,6 +30,7 @@ class EssayState(param.Parameterized):
     second = param.Boolean(default=True, label="2nd guess", doc="Layer: 2nd guess")
     first = param.Boolean(default=False, label="1st guess", doc="Layer: 1st guess")
     missed = param.Boolean(default=False, label="Missed by top 2", doc="Layer: missed by top 2")
+    lost = param.Boolean(default=True, label="Accuracy lost", doc="Layer: the top-2 accuracy lost, in red")
     points = param.Boolean(default=False, label="Training points", doc="Layer: training points")
     pin = param.Integer(
         default=None, bounds=(0, 359), label="Pinned direction", doc="The pinned direction, in degrees"
@@ -56,6 +57,13 @@ class EssayState(param.Parameterized):
         default=1, objects=[0.25, 0.5, 1, 2, 4], label="Speed", doc="Playback speed"
     )
     step = param.Integer(default=0, bounds=(0, 4000), doc="The step on screen, or the nearest that is shown")
+    capacity = param.Integer(
+        default=0, bounds=(0, len(MODELS) - 1), label="Capacity", doc="More room for the model: its capacity"
+    )
+
+    @property
+    def problem(self) -> CircleProblem:
+        return PAPER_PROBLEM
 
     @property
     def pair(self) -> tuple[Loss, Loss]:
@@ -67,7 +75,12 @@ class EssayState(param.Parameterized):
 
     @property
     def run(self) -> Run:
-        return Run(self.pair, self.k, self.start, self.settings)
+        return Run(self.pair, self.k, self.start, self.settings, self.problem)
+
+    @property
+    def fresh_run(self) -> Run:
+        """What is repeated on fresh samples, which depend on neither the reader's seed nor their start."""
+        return replace(self.run, start=STARTS["spread"], settings=replace(self.settings, seed=_DEFAULTS.seed))
 
     @property
     def has_warm_phase(self) -> bool:

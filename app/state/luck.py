@@ -43,6 +43,12 @@ class LuckState(EssayState):
         label="Seed",
         doc="Picks the sample of the map and of the chart of every loss",
     )
+    luck_ring_seed = param.Integer(
+        default=DEFAULT_SEED,
+        bounds=EssayState.param["seed"].bounds,
+        label="Seed",
+        doc="Your data: picks the sample whose arrows are shown",
+    )
     luck_lengths = Numbers(_PAPER["luck_lengths"], bounds=(1, 6), doc="Your data: each segment's length")
     luck_cuts = Numbers(
         _PAPER["luck_cuts"],
@@ -53,11 +59,11 @@ class LuckState(EssayState):
     def _plain_run(self, **changes: int) -> Run:
         """Opening a run sets Training's sample, start and warm start, so no figure here may follow those."""
         settings = Settings(regularization=self.regularization, step_size=self.step_size, steps=self.steps)
-        return Run(self.pair, self.k, STARTS["spread"], replace(settings, **changes))  # type: ignore[arg-type]
+        return Run(self.pair, self.k, STARTS["spread"], replace(settings, **changes), self.problem)  # type: ignore[arg-type]
 
     @property
-    def luck_run(self) -> Run:
-        return self._plain_run()
+    def luck_ring_run(self) -> Run:
+        return replace(self._plain_run(), problem=self.luck_problem)
 
     @property
     def luck_sized_run(self) -> Run:

@@ -5,6 +5,7 @@ SECTION_IDS = (
     "data",
     "arrows",
     "training",
+    "capacity",
     "takeaways",
     "losses",
     "luck",

@@ -1,5 +1,6 @@
 import { values, watch } from "essay/runtime/channel.js";
-import { LAYERS, bindDirection, degreesAround, describeFrame, dragArrows, drawCircle, inspectionHtml } from "essay/figures/circle.js";
+import { dragArrows, tipsOf } from "essay/figures/arrows.js";
+import { LAYERS, bindDirection, degreesAround, describeFrame, drawCircle, inspectionHtml } from "essay/figures/circle.js";
 import { figure, nextPaint } from "essay/figures/figure.js";
 import { Track, inspect } from "essay/figures/frames.js";
 import { showHtml } from "essay/runtime/text.js";
@@ -8,7 +9,7 @@ export default function () {
   const circle = figure("arrows");
   const scale = { held: null };
   const redraw = () => nextPaint(render);
-  const onScreen = () => ({ ...answered, arrows: values.arrows, reach: scale.held ?? answered.reach });
+  const onScreen = () => ({ ...answered, weights: values.arrows, reach: scale.held ?? answered.reach });
   let answered, sample, handles;
 
   function render() {
@@ -16,8 +17,9 @@ export default function () {
     const frame = onScreen();
     const inspected = values.pin === null ? null : inspect(frame, values.pin);
     handles ??= dragArrows(circle, "arrows", scale, { grab: onScreen, redraw });
-    handles.place(drawCircle(circle, frame, { layers: values, sample, inspected }));
-    handles.describe(frame.arrows);
+    drawCircle(circle, frame, { layers: values, sample, inspected });
+    handles.place(tipsOf(frame));
+    handles.describe(frame.weights);
     circle.describe(describeFrame(frame, circle.layout));
     showHtml("arrows-pin", inspected ? inspectionHtml(inspected, circle.layout) : "");
   }
@@ -30,8 +32,8 @@ export default function () {
       sample = fresh;
       redraw();
     },
-    frame(columns) {
-      answered = new Track(columns).at(0);
+    frame({ model, columns }) {
+      answered = new Track(model, columns).at(0);
       redraw();
     },
   };

@@ -29,12 +29,14 @@ async function openInTraining(opening) {
 
 // Lets the pointer or the keys pick one of the runs that some figures show, and open it. `runsOf()` lists them as
 // { at, words, openings }, and `stepped(index, [dx, dy])` is the run that an arrow key leads to.
-function bindPicking(readout, figures, { name, runsOf, stepped }) {
+function bindPicking(readout, figures, { name, runsOf, stepped = (index, [dx, dy]) => index + dx + dy, open = openInTraining }) {
   const buttons = [...readout.querySelectorAll("button")];
   const cursors = figures.map(({ overlay }) => overlay.appendChild(Object.assign(document.createElement("div"), { className: "cursor" })));
   let runs = [], index = null;
+  let isHeld = false; // then the pointer can cross other dots on its way to the buttons
 
   function pick(picked) {
+    isHeld &&= picked === index;
     index = picked;
     const run = runs[index];
     readout.querySelector("p").textContent = run?.words ?? "";
@@ -59,10 +61,12 @@ function bindPicking(readout, figures, { name, runsOf, stepped }) {
     return nearest <= REACH;
   }
 
-  // Where the sides kept different starts, a click opens B's.
-  function openPicked(side = -1) {
-    const opening = runs[index]?.openings.at(side);
-    if (opening) openInTraining(opening);
+  // Where A and B kept different starts, the reader chooses between them.
+  function openPicked() {
+    const openings = runs[index]?.openings ?? [];
+    isHeld = openings.length > 1;
+    if (isHeld) buttons[0].focus({ preventScroll: true });
+    else if (openings.length) open(openings[0]);
   }
 
   function onKey(event) {
@@ -79,8 +83,8 @@ function bindPicking(readout, figures, { name, runsOf, stepped }) {
     const { overlay, slot } = plot;
     Object.assign(overlay, { role: "slider", tabIndex: 0, ariaLabel: name(which) });
     overlay.setAttribute("aria-describedby", "pick-help");
-    overlay.addEventListener("pointermove", (event) => event.pointerType === "mouse" && pickNear(plot, event));
-    overlay.addEventListener("click", (event) => pickNear(plot, event) && openPicked());
+    overlay.addEventListener("pointermove", (event) => event.pointerType === "mouse" && !isHeld && pickNear(plot, event));
+    overlay.addEventListener("click", (event) => (pickNear(plot, event) ? openPicked() : (isHeld = false)));
     overlay.addEventListener("focus", () => index === null && runs.length && pick(0));
     overlay.addEventListener("keydown", onKey);
     slot.addEventListener("fit", () => pick(index));
@@ -89,18 +93,18 @@ function bindPicking(readout, figures, { name, runsOf, stepped }) {
       pick(null);
     });
   });
-  buttons.forEach((button, side) => (button.onclick = () => openPicked(side)));
+  buttons.forEach((button, side) => (button.onclick = () => open(runs[index].openings[side])));
 }
 
 const both = ([a, b]) => `A ${percent(a)}, B ${percent(b)}`;
 
-function bindPaired(readout, plot) {
+function bindPaired(readout, plot, open = openInTraining) {
   const words = ({ seed, at, openings }) =>
-    `Seed ${seed}: ${both(at)}${openings.length > 1 ? ", from different starts. A click opens B’s." : ""}`;
+    `Seed ${seed}: ${both(at)}${openings.length > 1 ? ", from different starts. Click the dot to hold it, then choose one." : ""}`;
   bindPicking(readout, [plot], {
     name: () => "Sample, from B’s worst to its best against A",
     runsOf: () => (plot.layout.runs ?? []).map((run) => ({ ...run, words: words(run) })),
-    stepped: (index, [dx, dy]) => index + dx + dy,
+    open,
   });
 }
 
@@ -168,8 +172,8 @@ export default function (root) {
 
   function drawRings() {
     for (const [side, ring] of Object.entries(rings)) {
-      const frame = trained && new Track(trained[side]).at(0);
-      if (frame) drawCircle(ring, frame, { layers: { second: true, missed: true } });
+      const frame = trained && new Track(trained.model, trained.sides[side]).at(0);
+      if (frame) drawCircle(ring, frame, { layers: { second: true, lost: true } });
       else ring.draw([]);
       ring.describe(frame ? describeFrame(frame, ring.layout) : "");
     }
@@ -177,7 +181,12 @@ export default function (root) {
 
   bindPaired(readout("samples"), figure("luck-samples"));
   bindMaps(readout("traps"), [figure("luck-map-a"), figure("luck-map-b")]);
-  bindPaired(readout("data"), figure("luck-data"));
+  bindPicking(readout("cost"), [cost], { name: () => "Loss, from the best top-2 down", runsOf: () => cost.layout.runs ?? [] });
+  root.querySelector(".tradeoff tbody").addEventListener("click", ({ target }) => {
+    const row = target.closest("[data-run]")?.dataset.run;
+    if (row) openInTraining(cost.layout.runs[row].openings[0]);
+  });
+  bindPaired(readout("data"), figure("luck-data"), async (opening) => set(opening));
   root.querySelectorAll(".segments tbody tr").forEach(bindSegment);
   cost.slot.addEventListener("drawing", () => nextPaint(drawOwnArrows));
   for (const ring of Object.values(rings)) ring.slot.addEventListener("fit", () => nextPaint(drawRings));

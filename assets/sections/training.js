@@ -1,8 +1,10 @@
 import { set, values, watch } from "essay/runtime/channel.js";
-import { LAYERS, bindDirection, degreesAround, describeFrame, dragArrows, drawCircle, inspectionHtml } from "essay/figures/circle.js";
+import { dragArrows, tipsOf } from "essay/figures/arrows.js";
+import { LAYERS, bindDirection, degreesAround, describeFrame, drawCircle, inspectionHtml } from "essay/figures/circle.js";
 import { figure, nextPaint } from "essay/figures/figure.js";
 import { Track, inspect } from "essay/figures/frames.js";
 import { rounded } from "essay/figures/handles.js";
+import { bindMisses } from "essay/figures/misses.js";
 import { Player, bindTransport } from "essay/figures/player.js";
 import { label, line } from "essay/figures/shapes.js";
 import { drawStrip } from "essay/figures/strip.js";
@@ -11,6 +13,7 @@ import { percent, showHtml } from "essay/runtime/text.js";
 const SECONDS = 8;
 const LABEL_GAP = 7; // points of accuracy between two labels of the chart
 
+/** @type {import("essay/runtime/messages.js").SectionScript} */
 export default function (root) {
   const redraw = () => nextPaint(render);
   const player = new Player({
@@ -21,14 +24,21 @@ export default function (root) {
   const showTransport = bindTransport(root.querySelector("figure"), player);
   const chart = figure("accuracy");
   const scale = { held: null };
-  const sides = ["a", "b"].map((id) => ({ id, circle: figure(`circle-${id}`), strip: figure(`strip-${id}`), track: null, handles: null }));
+  const sides = ["a", "b"].map((id) => ({
+    id,
+    circle: figure(`circle-${id}`),
+    strip: figure(`strip-${id}`),
+    showMisses: bindMisses(root.querySelector(`[data-misses="${id}"]`), id),
+    track: null,
+    handles: null,
+  }));
   let run, hovered = null, grabbedRun = null;
 
   // At the start, and from a grab until its new run is announced, the arrows are the reader's own.
   function onScreen({ track }) {
     const frame = track.at(player.frame);
     if (player.playing || (player.frame && grabbedRun !== run)) return frame;
-    return { ...frame, arrows: values.start, reach: scale.held ?? frame.reach };
+    return { ...frame, weights: values.start, reach: scale.held ?? frame.reach };
   }
 
   function grab(side) {
@@ -36,7 +46,7 @@ export default function (root) {
     if (player.frame || player.playing) {
       player.pause();
       grabbedRun = run;
-      set({ start: frame.arrows.map(rounded) });
+      set({ start: frame.weights.map(rounded) });
     }
     return frame;
   }
@@ -44,7 +54,7 @@ export default function (root) {
   function phase({ id }, step) {
     const { warmed } = run.sides[id];
     if (!step) return "at the start";
-    if (step >= run.phaseSteps * (warmed ? 2 : 1)) return "finished";
+    if (step >= run.phaseSteps * (warmed ? 2 : 1)) return run.stoppedShort?.[id] ? "stopped before it settled" : "finished";
     return warmed && step <= run.phaseSteps ? "warm start: following softmax" : "training";
   }
 
@@ -82,14 +92,16 @@ export default function (root) {
       const trail = grabbedRun === run ? null : track.frames.slice(0, player.frame + 1);
       const suffix = `, in circle ${id.toUpperCase()}`;
       side.handles ??= dragArrows(circle, "start", scale, { suffix, grab: () => grab(side), redraw });
-      side.handles.place(drawCircle(circle, frame, { ...view, trail }));
+      drawCircle(circle, frame, { ...view, trail });
+      side.handles.place(tipsOf(frame));
+      side.showMisses(frame, circle.layout.names);
       drawStrip(strip, frame, view);
       for (const k of [1, 2]) showHtml(`${id}-top-${k}`, percent(frame.top[k - 1]));
       showHtml(`phase-${id}`, phase(side, step));
       showHtml(`inspect-${id}`, inspected ? inspectionHtml(inspected, circle.layout) : "");
       if (player.playing) continue;
       const words = describeFrame(frame, circle.layout);
-      side.handles.describe(frame.arrows);
+      side.handles.describe(frame.weights);
       circle.describe(words);
       strip.describe(words);
       standings.push(`${id.toUpperCase()} has ${percent(frame.top[1])} top-2 and ${percent(frame.top[0])} top-1`);
@@ -121,8 +133,14 @@ export default function (root) {
       // A link's step belongs to the run that the page opens with.
       const distances = header.steps.map((step) => Math.abs(step - (run ? 0 : values.step)));
       run = header;
-      for (const side of sides) side.track = new Track(run.sides[side.id].first);
+      root.ariaBusy = "true"; // until the sentences about this run arrive
+      for (const side of sides) side.track = new Track(run.model, run.sides[side.id].first);
       player.load(run.steps.length, 1, distances.indexOf(Math.min(...distances)));
+    },
+    stoppedShort({ id, sides: flags }) {
+      if (id === run.id) run.stoppedShort = flags;
+      root.ariaBusy = null;
+      redraw();
     },
     chunk({ id, first, end, sides: columns }) {
       if (id !== run.id) return;

@@ -1,4 +1,4 @@
-"""The circle problem of Lapin et al. (2016, section 4), and the exact accuracy of three arrows on it."""
+"""The circle problem of Lapin et al. (2016, section 4), and the exact accuracy of a model on it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from losses.experiments.circle_model import ARROWS, Model
 
 CLASS_NAMES = ("blue", "orange", "green")
 TURN = 2 * np.pi
@@ -28,7 +30,7 @@ class Sample(NamedTuple):
 
 
 class Population(NamedTuple):
-    points: np.ndarray  # (n, 2)
+    angles: np.ndarray  # (n,)
     labels: np.ndarray  # (n,)
     masses: np.ndarray  # (n,), adding up to 1
 
@@ -38,31 +40,14 @@ def uniforms(seed: int | tuple[int, ...], shape: tuple[int, ...]) -> np.ndarray:
     return (np.asarray(np.random.PCG64(seed).random_raw(shape)) >> 11) * 2.0**-53
 
 
-def directions(angles: np.ndarray) -> np.ndarray:
-    """The points of the unit circle at these angles, (..., 2)."""
-    return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+def _leads(weights: np.ndarray) -> np.ndarray:
+    """Each class's weights minus the next one's. Subtracting first keeps equal weights exactly tied."""
+    return weights - weights[..., [1, 2, 0], :]
 
 
-def as_arrows(weights: ArrayLike) -> np.ndarray:
-    """Checked float64 weights, (..., 3, 2)."""
-    arrows = np.asarray(weights, dtype=float)
-    if arrows.shape[-2:] != (3, 2):
-        raise ValueError(f"Weights have shape {arrows.shape}: give one (x, y) per class, shape (..., 3, 2).")
-    if not np.isfinite(arrows).all():
-        raise ValueError("Weights hold NaN or infinity: give finite numbers.")
-    return arrows
-
-
-def _leads(weights: ArrayLike) -> np.ndarray:
-    """Each arrow minus the next: class j outscores class j + 1 in the half-plane this points into."""
-    arrows = as_arrows(weights)
-    return arrows - arrows[..., [1, 2, 0], :]
-
-
-def _ranks(leads: np.ndarray, angles: float | np.ndarray) -> np.ndarray:
-    column = np.asarray(angles)[..., None]
-    x, y = np.cos(column), np.sin(column)
-    ahead_of_next = leads[..., 0] * x + leads[..., 1] * y
+def _ranks(leads: np.ndarray, features: np.ndarray) -> np.ndarray:
+    """(..., A, 3) for leads (..., 3, d) and features (..., A, d)."""
+    ahead_of_next = features @ leads.mT
     return (ahead_of_next <= 0).astype(np.int8) + (ahead_of_next >= 0)[..., [2, 0, 1]]
 
 
@@ -76,7 +61,7 @@ class CircleProblem:
     """Equally likely segments of the unit circle, each with its own mix of three labels.
 
     `edges` are positions from 0 up, scaled so that the last is a full turn. `mixes` has one row of
-    label shares per segment. The model scores class j at the point x as ⟨weights[j], x⟩.
+    label shares per segment. Where a method takes weights and no model, their shape picks it.
     """
 
     edges: np.ndarray
@@ -110,7 +95,7 @@ class CircleProblem:
     def _numbers(self) -> tuple[float, ...]:
         return (*self.edges.tolist(), *self.mixes.ravel().tolist())
 
-    @property
+    @cached_property
     def angles(self) -> np.ndarray:
         """The edges in radians."""
         return self.edges / self.edges[-1] * TURN
@@ -123,31 +108,57 @@ class CircleProblem:
         """The share of each label at an angle."""
         return self.mixes[self.segment_at(angle)]
 
-    def ranks_at(self, weights: ArrayLike, angle: float | np.ndarray) -> np.ndarray:
+    def ranks_at(self, weights: ArrayLike, angle: ArrayLike, model: Model | None = None) -> np.ndarray:
         """For each class, how many others score at least as high at an angle: 0 is first."""
-        return _ranks(_leads(weights), angle)
+        model = model or Model.of(weights)
+        return _ranks(_leads(model.checked(weights)), model.features(angle))
 
-    def arcs(self, weights: ArrayLike) -> Arcs:
-        """Cut the circle at the segment edges and at the six angles where two classes score the same."""
-        leads = _leads(weights)
-        level = np.arctan2(leads[..., 0], -leads[..., 1]) % np.pi
-        edges = np.broadcast_to(self.angles, (*level.shape[:-1], self.edges.size))
-        cuts = np.sort(np.concatenate([edges, level, level + np.pi], axis=-1))
-        middles = (cuts[..., :-1] + cuts[..., 1:]) / 2
-        return Arcs(cuts, _ranks(leads[..., None, :, :], middles), self.segment_at(middles))
+    def arcs(self, weights: ArrayLike, model: Model | None = None) -> Arcs:
+        """Cut the circle at the segment edges, and wherever two classes score the same."""
+        model = model or Model.of(weights)
+        leads = _leads(model.checked(weights))
+        cuts, middles = self._cut(model, leads)
+        return Arcs(cuts, _ranks(leads, model.features(middles)), self.segment_at(middles))
 
-    def accuracy(self, weights: ArrayLike, k: int = 2) -> np.ndarray:
-        """The exact top-k accuracy over the distribution, as a fraction, for weights (..., 3, 2)."""
-        return self.accuracy_of(self.arcs(weights), k)
+    def reordered_arcs(self, weights: ArrayLike, order: ArrayLike, model: Model | None = None) -> Arcs:
+        """The arcs of the top two guesses of `weights`, sorted by the scores of the weights `order`."""
+        model = model or Model.of(weights)
+        leads = [_leads(model.checked(each)) for each in (weights, order)]
+        cuts, middles = self._cut(model, np.concatenate(leads, axis=-2))
+        ranks, places = (_ranks(each, model.features(middles)) for each in leads)
+        guessed = ranks < 2
+        guesses_ahead = (guessed[..., None, :] & (places[..., None, :] <= places[..., None])).sum(axis=-1) - 1
+        return Arcs(cuts, np.where(guessed, guesses_ahead, ranks), self.segment_at(middles))
+
+    def _cut(self, model: Model, leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The ends of the arcs, and their middles."""
+        batch = leads.shape[:-2]
+        edges = np.broadcast_to(self.angles, (*batch, self.edges.size))
+        cuts = np.sort(np.concatenate([edges, model.zeros(leads).reshape(*batch, -1)], axis=-1))
+        return cuts, (cuts[..., :-1] + cuts[..., 1:]) / 2
+
+    def accuracy(self, weights: ArrayLike, k: int = 2, model: Model | None = None) -> np.ndarray:
+        """The exact top-k accuracy over the distribution, as a fraction, for weights (..., 3, features)."""
+        return self.accuracy_of(self.arcs(weights, model), k)
 
     def accuracy_of(self, arcs: Arcs, k: int = 2) -> np.ndarray:
         """The same, for arcs that are already cut."""
         _check_k(k)
-        hits = self._densities[arcs.segments] * (arcs.ranks < k)
+        hits = self.densities[arcs.segments] * (arcs.ranks < k)
         return np.einsum("...ac,...a->...", hits, np.diff(arcs.cuts))
 
+    def misses_of(self, arcs: Arcs) -> np.ndarray:
+        """The top-2 accuracy lost in each segment to each label: (..., segments, 3), as fractions."""
+        lengths = np.diff(arcs.cuts)[..., None, :] * (arcs.segments[..., None, :] == self._segment_column)
+        return (lengths @ (arcs.ranks >= 2).astype(float)) * self.densities
+
     @cached_property
-    def _densities(self) -> np.ndarray:
+    def _segment_column(self) -> np.ndarray:
+        return np.arange(len(self.mixes))[:, None]
+
+    @cached_property
+    def densities(self) -> np.ndarray:
+        """The share of all examples per radian, for each segment and label."""
         return self.mixes / (np.diff(self.angles)[:, None] * len(self.mixes))
 
     def ceiling(self, k: int) -> float:
@@ -160,7 +171,7 @@ class CircleProblem:
         where, which = uniforms(seed, (size, 2)).T
         angles = self._quantile(where)
         labels = (which[:, None] >= self.mixes.cumsum(axis=1)[self.segment_at(angles), :2]).sum(axis=1)
-        return Sample(angles, directions(angles), labels)
+        return Sample(angles, ARROWS.features(angles), labels)
 
     def population(self) -> Population:
         """The distribution itself as weighted points: the midpoint rule, once for each label that occurs."""
@@ -168,7 +179,7 @@ class CircleProblem:
         angles = self._quantile((np.arange(nodes) + 0.5) / nodes)
         masses = self.mix_at(angles) / nodes
         node, labels = np.nonzero(masses)
-        return Population(directions(angles[node]), labels, masses[node, labels])
+        return Population(angles[node], labels, masses[node, labels])
 
     def _quantile(self, fractions: np.ndarray) -> np.ndarray:
         return np.interp(fractions * len(self.mixes), np.arange(self.edges.size), self.angles)

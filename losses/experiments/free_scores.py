@@ -15,12 +15,23 @@ from losses.experiments.gradients import evaluate, value_and_gradient
 _TRUE_CLASS = 0  # scores are (true class, first rival, second rival)
 
 
+class Slopes(NamedTuple):
+    """A loss at N pairs of gaps."""
+
+    values: np.ndarray  # (N,)
+    push: np.ndarray  # (N, 2): the gradient in each rival's score
+    moves: (
+        np.ndarray
+    )  # (N, 2): how descent moves the gaps. Each rival falls by its push, and the true class rises.
+
+
 class Descent(NamedTuple):
     """The start and every step after it."""
 
     gaps: np.ndarray  # (T + 1, 2)
     values: np.ndarray  # (T + 1,)
     push: np.ndarray  # (T + 1, 2)
+    moves: np.ndarray  # (T + 1, 2)
     rank: np.ndarray  # (T + 1,): the true class's place, 1 to 3; a tie counts against it
 
 
@@ -31,17 +42,14 @@ def _scores(gaps: ArrayLike, ndim: int) -> np.ndarray:
     return np.concatenate([np.zeros_like(gaps[..., :1]), gaps], axis=-1)
 
 
-def push_at(loss: Loss, k: int, gaps: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """The loss (N,) and the push on each rival (N, 2), which is the loss's gradient, at gaps (N, 2)."""
+def _slopes(values: np.ndarray, gradients: np.ndarray) -> Slopes:
+    return Slopes(values, gradients[:, 1:], gradients[:, :1] - gradients[:, 1:])
+
+
+def slopes_at(loss: Loss, k: int, gaps: ArrayLike) -> Slopes:
+    """At gaps (N, 2), with the true class's score at 0."""
     scores = _scores(gaps, ndim=2)
-    values, gradients = evaluate(loss, k, scores, np.full(len(scores), _TRUE_CLASS))
-    return values, gradients[:, 1:]
-
-
-def descent_direction(push: ArrayLike) -> np.ndarray:
-    """How the gaps move: each rival falls by its own push, and the true class rises by both."""
-    push = np.asarray(push)
-    return -(push + push.sum(axis=-1, keepdims=True))
+    return _slopes(*evaluate(loss, k, scores, np.full(len(scores), _TRUE_CLASS)))
 
 
 @partial(jax.jit, static_argnames=("function", "steps"))
@@ -50,7 +58,7 @@ def _descend(
 ) -> tuple[jax.Array, ...]:
     def step(scores: jax.Array, _: None) -> tuple[jax.Array, tuple[jax.Array, ...]]:
         value, gradient = value_and_gradient(function, scores, jnp.array(_TRUE_CLASS))
-        return scores - step_size * gradient, (scores[1:] - scores[0], value, gradient[1:])
+        return scores - step_size * gradient, (scores[1:] - scores[0], value, gradient)
 
     return jax.lax.scan(step, start, length=steps + 1)[1]
 
@@ -58,5 +66,5 @@ def _descend(
 def descend(loss: Loss, k: int, start_gaps: ArrayLike, step_size: float = 0.05, steps: int = 160) -> Descent:
     """Plain gradient descent from a pair of gaps. Only a new loss or number of steps recompiles."""
     path = _descend(loss.bind(k), _scores(start_gaps, ndim=1), float(step_size), steps)
-    gaps, values, push = map(np.asarray, path)
-    return Descent(gaps, values, push, rank=1 + (gaps >= 0).sum(axis=-1))
+    gaps, values, gradients = map(np.asarray, path)
+    return Descent(gaps, *_slopes(values, gradients), rank=1 + (gaps >= 0).sum(axis=-1))

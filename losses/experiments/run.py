@@ -7,7 +7,8 @@ import numpy as np
 from losses.catalog import Loss
 from losses.experiments.circle_model import ARROWS, Model
 from losses.experiments.circle_problem import PAPER_PROBLEM, CircleProblem, Sample
-from losses.experiments.circle_training import Settings, needs_warm_start, train_on_circle
+from losses.experiments.circle_training import train_on_circle
+from losses.experiments.settings import Settings, needs_warm_start
 
 Arrows = tuple[tuple[float, float], ...]
 
@@ -38,4 +39,4 @@ class Run:
 
     def train(self, loss: Loss) -> np.ndarray:
         """The weights at the start and after each step. A loss with no warm phase may end first."""
-        return train_on_circle(loss, self.k, self.start, self.settings, self.problem)
+        return train_on_circle(loss, self.k, self.start, self.settings, self.problem, self.model)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_TIE = 0.001  # a tenth of a point, the precision to which a run can be repeated
+_TIE = 0.001  # a tenth of a point, the precision to which the page shows an accuracy
 
 
 class Spread(NamedTuple):

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from losses.catalog import CATALOG, Loss
+from losses.catalog import Loss
 from losses.experiments.batches import Batch, Runs, batch_size, join
-from losses.experiments.circle_problem import PAPER_PROBLEM, CircleProblem, as_arrows, uniforms
-from losses.experiments.circle_training import Settings, needs_warm_start, train_on_circle
+from losses.experiments.circle_model import ARROWS
+from losses.experiments.circle_problem import PAPER_PROBLEM, CircleProblem, uniforms
+from losses.experiments.settings import Settings, needs_warm_start
 
 FRESH_SEEDS = range(1000, 1200)
 EXTRA_STARTS = 5
@@ -24,7 +25,7 @@ def random_starts(count: int, seed: int) -> np.ndarray:
 def _best_runs(
     batch: Batch, loss: Loss, k: int, start: ArrayLike, settings: Settings, extra_starts: int
 ) -> Runs:
-    start = as_arrows(start).round(_LINK_DECIMALS)
+    start = ARROWS.checked(start).round(_LINK_DECIMALS)
     first = batch.train(loss, k, start, warm=needs_warm_start(loss, k, settings))
     if not extra_starts or loss.is_convex(k):
         return first
@@ -66,7 +67,7 @@ def runs_from(
     loss: Loss, k: int, starts: ArrayLike, settings: Settings, problem: CircleProblem = PAPER_PROBLEM
 ) -> Iterator[Runs]:
     """Train from each of the starts (N, 3, 2) on one sample, never with a warm start."""
-    starts, size = as_arrows(starts).round(_LINK_DECIMALS), batch_size(settings)
+    starts, size = ARROWS.checked(starts).round(_LINK_DECIMALS), batch_size(settings)
     for first in range(0, len(starts), size):
         part = starts[first : first + size]
         yield Batch([settings.seed] * len(part), settings, problem).train(loss, k, part, warm=False)
@@ -85,13 +86,6 @@ def map_of_starts(
 
     Cells come row by row from the bottom left: a joined column reshaped to (32, 32) is indexed [y, x].
     """
-    starts = np.tile(as_arrows(start), (MAP_AXIS.size**2, 1, 1))
+    starts = np.tile(ARROWS.checked(start), (MAP_AXIS.size**2, 1, 1))
     starts[:, moved] = np.stack(np.meshgrid(MAP_AXIS, MAP_AXIS), axis=-1).reshape(-1, 2)
     return runs_from(loss, k, starts, settings, problem)
-
-
-def every_loss(k: int, start: ArrayLike, settings: Settings) -> Iterator[tuple[Loss, np.ndarray]]:
-    """The arrows that each loss in the catalogue ends with, on one sample from one start."""
-    # Single runs: a batch of one run would gain nothing, and compile every loss a second time.
-    for loss in CATALOG.values():
-        yield loss, train_on_circle(loss, k, start, settings)[-1]

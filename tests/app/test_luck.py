@@ -14,6 +14,7 @@ from app.sections.luck import cost, samples, section, traps
 from app.state import State, link
 from app.state.fields import as_tuples
 from app.state.luck import segment_values
+from losses.catalog import CATALOG
 from losses.experiments import MAP_AXIS, PROBLEMS, STARTS
 
 quick = settings(derandomize=True, deadline=None)
@@ -40,12 +41,20 @@ def test_any_cuts_make_a_mix(numbers):
         assert 100 * mix == pytest.approx([min(one, other), abs(one - other), 100 - max(one, other)])
 
 
-@quick
-@given(st.lists(st.sampled_from([0, 0.28, 0.5, 0.51, 0.71]) | st.floats(0, 0.84), min_size=10, max_size=10))
-def test_names_never_overlap_and_keep_their_order(top_1):
-    heights = tradeoff.name_heights(np.array(top_1))
-    assert np.diff(heights[np.argsort(top_1, kind="stable")]).min() >= tradeoff.NAME_GAP - 1e-9
-    assert tradeoff.HEIGHT[0] < heights.min() < heights.max() < tradeoff.HEIGHT[1]
+def test_losses_that_end_close_together_share_a_label():
+    points = np.array([[96, 28], [84, 52], [95.8, 27], [70, 52]])
+    assert [shape["text"] for shape in tradeoff.numbers(tradeoff.axes(), points)] == ["1, 3", "2", "4"]
+
+
+def test_each_loss_on_the_chart_opens_its_own_result():
+    *_, last = cost.sweep(State(luck_seed=5, steps=100).luck_seeded_run)
+    runs = last.figures["luck-cost"].layout["runs"]
+    assert len(runs) == len(CATALOG)
+    for run in runs:
+        opened = State(**run["openings"][0])
+        [loss] = {loss for loss in opened.pair if run["words"].startswith(f"{loss.label(2)}:")}
+        ends = [100 * opened.problem.accuracy(opened.run.train(loss)[-1], k) for k in (2, 1)]
+        assert ends == pytest.approx(run["at"], abs=1e-9)
 
 
 def test_a_poor_cell_is_drawn_where_it_starts_and_redder():
@@ -84,7 +93,7 @@ def test_the_best_of_several_starts_can_be_opened(a, b, most_openings):
     assert max(len(run["openings"]) for run in runs) == most_openings
     for run in runs[::10]:
         ends = [final_accuracies(state, run["openings"][which])[side] for side, which in enumerate((0, -1))]
-        assert ends == pytest.approx(run["at"], abs=0.1)
+        assert ends == pytest.approx(run["at"], abs=0.001)
 
 
 def test_an_uneven_map_of_a_convex_loss_is_not_called_a_trap():

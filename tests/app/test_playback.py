@@ -10,7 +10,7 @@ from app.figures.timeline import Timeline
 from app.sections import training
 from app.state import FIELDS, State
 from losses.catalog import CATALOG
-from losses.experiments import CircleProblem
+from losses.experiments import MODELS, CircleProblem
 
 
 @pytest.mark.parametrize("steps", [50, 51, 399, 400, 1234, 2000])
@@ -30,6 +30,7 @@ def test_no_corner_of_the_settings_loses_an_arrow(key):
         history = run.train(CATALOG[key])
         columns = frames(
             CircleProblem(),
+            run.model,
             history[Timeline(run.settings.steps, run.has_warm_phase).steps.clip(max=len(history) - 1)],
         )
         assert (np.linalg.norm(columns["weights"], axis=-1).max(axis=-1) < columns["reach"]).all()
@@ -37,15 +38,19 @@ def test_no_corner_of_the_settings_loses_an_arrow(key):
 
 
 def test_points_show_softmax_gradients_while_the_run_follows_softmax():
-    sides = next(training.playback(State().run)).data["chunk"]["sides"]
+    chunks = [update.data["chunk"]["sides"] for update in training.playback(State().run)]
+    sides = {side: {"pulls": np.concatenate([chunk[side]["pulls"] for chunk in chunks])} for side in "ab"}
     assert np.array_equal(sides["a"]["pulls"][:100], sides["b"]["pulls"][:100])
     assert sides["b"]["pulls"][-1].mean() < sides["a"]["pulls"][-1].mean() / 2
 
 
-def test_the_text_warns_when_two_arrows_coincide():
-    def outcome(seed):
-        return next(training.playback(State(a="multiclass_hinge", seed=seed).run)).text["outcome"]
-
-    warned = ["on top of each other" in outcome(seed) for seed in range(30)]
-    assert 2 <= sum(warned) <= 12  # about one sample in five
-    assert "on top of each other" not in outcome(State().seed)
+@pytest.mark.parametrize("model", MODELS)
+def test_the_red_and_the_bars_both_add_up_to_the_accuracy_lost(model):
+    problem = CircleProblem()
+    shown = frames(problem, model, np.random.default_rng(0).normal(size=(20, 3, model.size)))
+    lost = 100 - shown["top"][:, 1]
+    assert shown["misses"].sum(axis=(1, 2)) == pytest.approx(lost, abs=0.051)
+    # A pure segment of a seventh of the circle, wholly missed, costs 20 points.
+    assert (shown["lost"] * np.diff(shown["cuts"])).sum(axis=1) * 20 / (2 * np.pi / 7) == pytest.approx(
+        lost, abs=0.051
+    )

@@ -3,14 +3,16 @@
 import time
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 
 from losses import experiments
 from losses.catalog import CATALOG
 from losses.experiments import EXTRA_STARTS, FRESH_SEEDS, MAP_AXIS, STARTS, CircleProblem, Settings
-from losses.experiments.circle_training import arrow_objective, phases, sample_task
-from losses.experiments.trainer import advance, begin
+from losses.experiments.batches import linear_objective
+from losses.experiments.capacity import climb
+from losses.experiments.trainer import Task, advance, begin
 from tests.benchmarks.report import Row
 
 PROBLEM, DEFAULTS, START = CircleProblem(), Settings(), STARTS["spread"]
@@ -34,21 +36,26 @@ def batch_seconds(sweep):
     return np.diff([time.perf_counter(), *(time.perf_counter() for _ in sweep())])
 
 
-def looped_seconds(losses, settings, count):
+def looped_seconds(losses, settings, runs):
     """Single runs at their leanest: compiled for this very sample size, and recording nothing."""
 
     def loop():
         for seed in FRESH_SEEDS[:LOOPED]:
-            task = sample_task(PROBLEM.sample(settings.sample_size, seed), settings, settings.sample_size)
+            _, points, labels = PROBLEM.sample(settings.sample_size, seed)
+            data = points.T.astype(np.float32, order="C"), labels.astype(np.int32)
+            numbers = settings.regularization, settings.step_size, settings.steps
+            task = Task(data, np.ones(len(labels), np.float32), *numbers)
             for loss in losses:
                 weights = np.array(START, np.float32)
-                for phase in phases(loss, 2, settings):
-                    weights = advance(arrow_objective(phase.bind(2)), begin(weights), task, task.steps).params
+                for phase in [SOFTMAX] * experiments.needs_warm_start(loss, 2, settings) + [loss]:
+                    weights = advance(
+                        linear_objective(phase.bind(2)), begin(weights), task, task.steps
+                    ).params
                 arcs = PROBLEM.arcs(weights)
                 for k in (1, 2):
                     PROBLEM.accuracy_of(arcs, k)
 
-    return seconds(loop, repeats=3) * count / LOOPED
+    return seconds(loop, repeats=3) * runs / LOOPED
 
 
 def paired_rows(what, a=SOFTMAX, b=TRUNCATED, settings=DEFAULTS, at_most=None):
@@ -80,10 +87,18 @@ def measure():
     yield map_row(SOFTMAX, at_most=2)
     yield map_row(CATALOG["top_k_subset_hinge"])
 
-    train = partial(experiments.train_on_circle, TRUNCATED, 2, START, DEFAULTS)
+    seeds = count()  # a new sample each time, since finished runs are kept
+
+    def train(loss=TRUNCATED):
+        return experiments.train_on_circle(loss, 2, START, Settings(seed=next(seeds)))
+
+    def every_capacity():
+        return list(climb(experiments.Run((SOFTMAX, TRUNCATED), 2, START, DEFAULTS), [next(seeds)]))
+
     frames, sample = train()[:500], PROBLEM.sample(200, 0)
     for what, call, at_most in (
-        ("Every loss on one sample", lambda: list(experiments.every_loss(2, START, DEFAULTS)), None),
+        ("Every loss on one sample", lambda: list(map(train, CATALOG.values())), None),
+        ("A and B at every capacity", every_capacity, None),
         ("Frontier search", experiments.find_frontier.__wrapped__, None),
         ("One run with a warm start, every step recorded", train, None),
         (

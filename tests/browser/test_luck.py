@@ -77,6 +77,22 @@ def test_a_clicked_run_plays_to_the_same_end_and_leaves_its_figure_alone(open_es
     expect(picker(essay, "luck-samples")).to_be_in_viewport()
 
 
+def test_a_dot_with_two_starts_is_held_and_opens_each(open_essay):
+    essay = open_essay("a=top_k_subset_hinge&luck_best=1&luck_size=50&steps=100&speed=4")
+    luck = essay.visit("luck")
+    finish(essay, "samples")
+    runs = essay.script("figures/figure", "m.figure('luck-samples').layout.runs")
+    run = next(run for run in runs if len(run["openings"]) == 2)
+    for side, shown in zip("AB", run["at"], strict=True):
+        centre_on(essay, "luck-samples")
+        essay.page.mouse.click(*essay.point("luck-samples", *run["at"]))
+        essay.page.mouse.move(*essay.point("luck-samples", *runs[-1]["at"]), steps=10)
+        luck.get_by_role("button", name=f"Open {side}’s start").click()
+        assert essay.link["seed"] == str(run["seed"])
+        expect(essay.page.locator("#training")).to_have_attribute("data-state", "finished")
+        expect(essay.page.get_by_test_id(f"{side.lower()}-top-2")).to_have_text(f"{shown:.1f}%")
+
+
 def test_the_keyboard_opens_a_trap_from_an_embedded_map(open_essay):
     essay = open_essay("embed=luck&speed=4")
     finish(essay, "traps")
@@ -107,14 +123,21 @@ def test_a_tapped_cell_waits_for_play_when_motion_is_reduced(open_essay):
 
 
 def test_every_loss_is_named_and_the_readers_arrows_follow_a_drag(open_essay):
-    essay = open_essay("k=1", size=(360, 640))  # at k = 1 most losses coincide
+    essay = open_essay("k=1&speed=4", size=(360, 640))  # at k = 1 most losses coincide
     essay.visit("luck")
     finish(essay, "cost")
-    names = essay.page.get_by_test_id("luck-losses").locator("li span")
+    names = essay.page.get_by_test_id("luck-losses").get_by_role("button")
     assert sorted(names.all_text_contents()) == sorted(loss.label(1) for loss in CATALOG.values())
     boxes = [name.bounding_box() for name in names.all()]
     assert all(upper["y"] + upper["height"] <= lower["y"] for upper, lower in pairwise(boxes))
     assert max(box["x"] + box["width"] for box in boxes) <= 360
+
+    row = essay.page.get_by_test_id("luck-losses").get_by_role("row", name="smooth multiclass SVM")
+    shown = percentages(row.text_content())
+    row.get_by_role("button").click()
+    assert essay.link["b"] == "smooth_multiclass_hinge"
+    expect(essay.page.locator("#training")).to_have_attribute("data-state", "finished")
+    assert [essay.number(f"b-top-{k}") for k in (2, 1)] == shown
 
     before = essay.text("luck-own-arrows")
     essay.visit("arrows")
@@ -139,6 +162,11 @@ def test_the_readers_ring_is_edited_and_kept_in_the_link(open_essay):
     for side, arrows in zip("ab", single_runs(problem, Settings.seed), strict=True):
         expected = [100 * problem.accuracy(arrows, k) for k in (2, 1)]
         assert percentages(essay.text(f"luck-data-{side}")) == pytest.approx(expected, abs=0.1)
+
+    picker(essay, "luck-data").press("End")
+    picker(essay, "luck-data").press("Enter")
+    for side, shown in zip("ab", percentages(essay.text("luck-data-picked")), strict=True):
+        expect(page.get_by_test_id(f"luck-data-{side}")).to_contain_text(f"top-2 {shown}%")
 
     # The first divider crosses the second, at 30.
     page.get_by_label("Divider 1 of S2").fill("60")

@@ -50,6 +50,9 @@ def test_the_default_run_tells_the_story_and_replays_identically(open_essay):
     for words in (essay.text("outcome"), essay.page.locator("#takeaways").text_content()):
         assert essay.text("a-top-2") in words and essay.text("b-top-2") in words
 
+    misses = [[essay.number(f"{side}-missed-s{segment}") for segment in range(1, 6)] for side in "ab"]
+    assert misses == [[2.7, 0, 10, 3.2, 0], [0, 0.7, 2.2, 1, 0]]
+
     section.get_by_label("Speed").select_option("4")
     button(section, "Play").click()
     expect(section).to_have_attribute("data-state", "playing")
@@ -81,14 +84,14 @@ def test_the_trap_catches_the_truncated_loss_until_the_warm_start_is_back(open_e
     button(section, "Trap").click()
     play_to_the_end(essay, section)
     expect(section.get_by_label("Warm start")).not_to_be_checked()
-    assert "turned the warm start off" in essay.text("start-note")
+    expect(essay.page.get_by_test_id("start-note")).to_contain_text(f"{essay.text('b-top-2')} without")
     assert essay.number("b-top-2") < 88
     assert 83 <= essay.number("a-top-2") <= 87
-    assert "poor basin" in essay.text("outcome")
-    section.get_by_label("Warm start").check()
+    button(section, "Turn the warm start on").click()
+    expect(section.get_by_label("Warm start")).to_be_checked()
     play_to_the_end(essay, section)
     assert essay.number("b-top-2") >= 95
-    assert "poor basin" not in essay.text("outcome")
+    expect(essay.page.get_by_test_id("outcome").get_by_role("button")).to_have_count(0)
 
 
 def test_every_loss_trains_to_its_own_result(open_essay):
@@ -135,6 +138,24 @@ def test_grabbing_a_tip_in_mid_run_makes_the_arrows_on_screen_the_start_of_both(
     assert_shows(essay, "b", TRUNCATED, start=start)
 
 
+def test_a_click_on_a_tip_keeps_the_run(open_essay):
+    essay = open_essay("step=800")
+    section = essay.visit("training")
+    expect(section).to_have_attribute("data-state", "finished")
+    essay.settle()
+    essay.page.mouse.click(*centre(essay.handle("circle-b", 0)))
+    assert essay.link == {"step": "800"}
+    expect(section).to_have_attribute("data-state", "finished")
+
+
+def test_a_run_that_has_not_settled_says_so_and_offers_steps_that_do(open_essay):
+    essay = open_essay("start=-5,1,1.5,-5,3.5,3.5&step_size=0.01&step=800")
+    section = essay.visit("training")
+    expect(essay.page.get_by_test_id("a-phase")).to_have_text("stopped before it settled")
+    button(section, "Use those steps").click()
+    expect(essay.page.get_by_test_id("outcome")).to_contain_text("B gains 12.1 points")
+
+
 def test_hover_and_pin_reach_both_circles_and_strips_and_follow_the_run(open_essay):
     essay = open_essay("speed=4")
     section = essay.visit("training")
@@ -153,7 +174,7 @@ def test_layers_apply_to_both_circles(open_essay):
     essay = open_essay("step=20")
     section = essay.visit("training")
     expect(section).to_have_attribute("data-state", "paused")
-    for layer in ("2nd guess", "1st guess", "Missed by top 2", "Training points"):
+    for layer in ("2nd guess", "1st guess", "Accuracy lost", "Missed by top 2", "Training points"):
         before = [essay.picture(name) for name in FIGURES[:2]]
         section.get_by_label(layer).click()
         assert all(essay.picture(name) != picture for name, picture in zip(FIGURES, before, strict=False))

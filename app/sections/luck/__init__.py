@@ -27,5 +27,6 @@ section = Section("luck", further=True, facts=_facts)
 for name, question in {"samples": samples, "traps": traps, "cost": cost, "data": data}.items():
     section.view(keep=1)(question.clear)
     section.view(keep=8, lane=SWEEPS, status=f"luck-{name}-progress")(question.sweep)
+section.view(keep=8)(cost.caution)
 section.view()(cost.own_arrows)
 section.view(keep=8)(data.trained_arrows)

@@ -9,57 +9,66 @@ from app.figures import tradeoff
 from app.figures.numbers import percent
 from app.figures.plot import Drawing
 from app.runtime.messages import Update
+from app.sections.defaults import values_of
 from app.sections.luck.progress import PROSE, waiting
-from app.sections.training import outcome
 from losses.catalog import CATALOG
-from losses.experiments import Arrows, Run, every_loss, find_frontier
-from losses.experiments.circle_problem import PAPER_PROBLEM
+from losses.experiments import Arrows, CircleProblem, Run, find_frontier
+from losses.experiments.review import Ending, ending
 
 _WHAT = "Top-1 against top-2 accuracy for every loss."
 
 
-def _chart(run: Run, results: list[dict[str, Any]]) -> Update:
-    axes = tradeoff.axes(min(result["top_2"] for result in results))
-    drawn = tradeoff.reachable(axes, find_frontier()) + tradeoff.ceilings(axes, PAPER_PROBLEM)
-    heights = tradeoff.name_heights(np.array([result["top_1"] for result in results]))
-    placed = [
-        result | {"height": height / axes.y[1]} for result, height in zip(results, heights, strict=True)
+def _chart(run: Run, ends: list[Ending]) -> Update:
+    ends = sorted(ends, key=lambda end: -end.top_2)
+    sides = [
+        "".join(side for side, loss in zip("ab", run.pair, strict=True) if loss == end.loss) for end in ends
     ]
+    points = 100 * np.array([[end.top_2, end.top_1] for end in ends])
+    axes, frontier = tradeoff.axes(ends[-1].top_2), find_frontier(run.problem)
+    drawn = tradeoff.reachable(axes, frontier) + tradeoff.ceilings(axes, run.problem)
     # A and B come last, so that they lie on top.
-    for result, height in sorted(zip(results, heights, strict=True), key=lambda entry: entry[0]["sides"]):
-        drawn += tradeoff.loss_mark(result["top_1"], result["top_2"], height, result["sides"])
-    words = " ".join(
-        f"{result['name']}: top-1 {percent(result['top_1'])}, top-2 {percent(result['top_2'])}."
-        for result in results
-    )
-    a, b = (next(result for result in results if side in result["sides"]) for side in "ab")
+    for end, picked in sorted(zip(ends, sides, strict=True), key=lambda entry: entry[1]):
+        drawn += tradeoff.loss_mark(end.top_1, end.top_2, picked)
+    runs: list[dict[str, Any]] = [
+        {
+            "at": point.tolist(),
+            "words": f"{end.loss.label(run.k)}: top-2 {percent(end.top_2)}, top-1 {percent(end.top_1)}",
+            # A loss that is neither A nor B opens as B.
+            "openings": [values_of(run) | ({} if picked else {"b": end.loss.key})],
+        }
+        for end, picked, point in zip(ends, sides, points, strict=True)
+    ]
+    words = f"{_WHAT} {'. '.join(each['words'] for each in runs)}."
+    drawing = Drawing(axes, drawn + tradeoff.numbers(axes, points), words, {"left": axes.x[0], "runs": runs})
+    pair = [next(end for end in ends if end.loss == loss) for loss in run.pair]
     text = {
-        "luck-cost-names": PROSE.loss_names(placed),
-        "luck-cost-answer": PROSE.cost(a, b, find_frontier(), results),
-        "luck-cost-progress": f"Trained all {len(results)} losses.",
+        "luck-cost-names": PROSE.loss_rows(run, ends, sides),
+        "luck-cost-answer": PROSE.cost(run, pair, frontier, ends),
+        "luck-cost-progress": f"Trained all {len(ends)} losses.",
     }
-    return Update(
-        figures={"luck-cost": Drawing(axes, drawn, f"{_WHAT} {words}", {"left": axes.x[0]})}, text=text
-    )
+    return Update(figures={"luck-cost": drawing}, text=text)
 
 
 def clear(luck_seeded_run: Run) -> Update:
     axes = tradeoff.axes()
-    drawing = Drawing(
-        axes, tradeoff.ceilings(axes, PAPER_PROBLEM), f"{_WHAT} Still training.", {"left": axes.x[0]}
-    )
+    ceilings = tradeoff.ceilings(axes, luck_seeded_run.problem)
+    drawing = Drawing(axes, ceilings, f"{_WHAT} Still training.", {"left": axes.x[0]})
     return Update(figures={"luck-cost": drawing}, text=waiting("cost", "names"))
 
 
 def sweep(luck_seeded_run: Run) -> Iterator[Update]:
-    run, results = luck_seeded_run, []
-    for loss, weights in every_loss(run.k, run.start, run.settings):
-        sides = "".join(side for side, picked in zip("ab", run.pair, strict=True) if picked == loss)
-        results.append(outcome(run, loss, weights) | {"sides": sides})
-        yield Update(text={"luck-cost-progress": f"Training: {len(results)} of {len(CATALOG)} losses…"})
-    yield _chart(run, results)
+    ends = []
+    for loss in CATALOG.values():
+        ends.append(ending(luck_seeded_run, loss))
+        yield Update(text={"luck-cost-progress": f"Training: {len(ends)} of {len(CATALOG)} losses…"})
+    yield _chart(luck_seeded_run, ends)
 
 
-def own_arrows(arrows: Arrows) -> Update:
-    arcs = PAPER_PROBLEM.arcs(arrows)
-    return Update(data={"ownArrows": [100 * PAPER_PROBLEM.accuracy_of(arcs, k) for k in (1, 2)]})
+def caution(luck_seeded_run: Run) -> Iterator[Update]:
+    ends = [ending(luck_seeded_run, loss) for loss in luck_seeded_run.pair]
+    yield Update(text={"luck-caution": PROSE.caution(ends)})
+
+
+def own_arrows(problem: CircleProblem, arrows: Arrows) -> Update:
+    arcs = problem.arcs(arrows)
+    return Update(data={"ownArrows": [100 * problem.accuracy_of(arcs, k) for k in (1, 2)]})

@@ -11,7 +11,6 @@ from app.figures.plot import Drawing
 from app.runtime.messages import Update
 from app.sections.luck.progress import PROSE, stream, waiting
 from losses.experiments import EXTRA_STARTS, FRESH_SEEDS, CircleProblem, Run, Runs, paired_runs, summarize
-from losses.experiments.circle_problem import PAPER_PROBLEM
 
 _WHAT = "B's top-2 accuracy against A's, one dot a sample."
 
@@ -48,10 +47,9 @@ def plot(problem: CircleProblem, a: Runs, b: Runs, openings: list[Any] | None = 
 def summary_text(question: str, run: Run, a: Runs, b: Runs) -> dict[str, str]:
     summary = summarize(a.top_2, b.top_2)
     names = [loss.label(run.k) for loss in run.pair]
-    kinked = any(loss.convex and not loss.smooth for loss in run.pair)
     return {
         f"luck-{question}-rate": percent(summary.b_win_rate),
-        f"luck-{question}-answer": PROSE.paired(*names, summary, kinked),
+        f"luck-{question}-answer": PROSE.paired(*names, summary),
     }
 
 
@@ -68,20 +66,20 @@ def _openings(run: Run, a: Runs, b: Runs, row: int) -> list[dict[str, Any]]:
 
 def clear(luck_sized_run: Run, luck_best: bool) -> Update:
     text = waiting("samples", "rate", "remedy")
-    return Update(figures={"luck-samples": empty_plot(PAPER_PROBLEM)}, text=text)
+    return Update(figures={"luck-samples": empty_plot(luck_sized_run.problem)}, text=text)
 
 
 def sweep(luck_sized_run: Run, luck_best: bool) -> Iterator[Update]:
     run = luck_sized_run
     convex = all(loss.is_convex(run.k) for loss in run.pair)
-    recipe = (*run.pair, run.k, run.start, run.settings)
+    recipe = (*run.pair, run.k, run.start, run.settings, run.problem)
     batches: Iterator[tuple[Runs, ...]] = paired_runs(*recipe)
     if luck_best and not convex:
         several = paired_runs(*recipe, extra_starts=EXTRA_STARTS)
         batches = (best + single for best, single in zip(several, batches, strict=True))
 
     def partial(a: Runs, b: Runs, *_: Runs) -> Update:
-        return Update(figures={"luck-samples": plot(PAPER_PROBLEM, a, b)})
+        return Update(figures={"luck-samples": plot(run.problem, a, b)})
 
     def final(a: Runs, b: Runs, *single: Runs) -> Update:
         openings = [_openings(run, a, b, row) for row in range(len(a.seeds))]
@@ -89,6 +87,6 @@ def sweep(luck_sized_run: Run, luck_best: bool) -> Iterator[Update]:
         rugged = "b" if not run.pair[1].is_convex(run.k) else "" if convex else "a"
         remedy = PROSE.remedy(rugged, run.pair[0] != run.pair[1], before, summarize(a.top_2, b.top_2))
         text = summary_text("samples", run, a, b) | {"luck-samples-remedy": remedy}
-        return Update(figures={"luck-samples": plot(PAPER_PROBLEM, a, b, openings)}, text=text)
+        return Update(figures={"luck-samples": plot(run.problem, a, b, openings)}, text=text)
 
     yield from stream("samples", batches, len(FRESH_SEEDS), "samples", partial, final)

@@ -11,6 +11,7 @@ from app.figures.numbers import percent
 from app.figures.plot import Drawing
 from app.runtime.messages import Update
 from app.sections.luck.progress import PROSE, stream, waiting
+from app.sections.prose import loss_title
 from losses.catalog import Loss
 from losses.experiments import MAP_AXIS, Run, Runs, map_of_starts
 
@@ -42,11 +43,10 @@ def _range(top_2: np.ndarray) -> str:
 
 def _finding(loss: Loss, k: int, top_2: np.ndarray) -> dict[str, Any]:
     return {
-        "name": loss.label(k),
+        "name": loss_title(loss, k),
         "range": _range(top_2),
         "flat": np.ptp(top_2) <= FLAT,
         "convex": loss.is_convex(k),
-        "smooth": loss.smooth,
         "short": np.mean(top_2 < top_2.max() - FAR_SHORT),
     }
 
@@ -59,7 +59,8 @@ def clear(luck_seeded_run: Run, luck_moved: str) -> Update:
 def sweep(luck_seeded_run: Run, luck_moved: str) -> Iterator[Update]:
     run, moved = luck_seeded_run, CLASS_NAMES.index(luck_moved)
     batches = zip(
-        *(map_of_starts(loss, run.k, run.start, run.settings, moved=moved) for loss in run.pair), strict=True
+        *(map_of_starts(loss, run.k, run.start, run.settings, run.problem, moved=moved) for loss in run.pair),
+        strict=True,
     )
 
     def partial(a: Runs, b: Runs) -> Update:

@@ -4,91 +4,82 @@ import secrets
 from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import blake2s
-from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from app.figures import circle
 from app.figures.accuracy_chart import accuracy_chart
-from app.figures.frames import frames
-from app.figures.numbers import percent
+from app.figures.frames import frames, terms
 from app.figures.timeline import Timeline
 from app.runtime.messages import Update
+from app.sections.defaults import values_of
 from app.sections.section import Section
 from app.sections.training import exports
 from app.state import FIELDS, State
-from app.state.fields import as_tuples
 from losses.catalog import Loss
-from losses.experiments import STARTS, Run, Sample, point_pulls
-from losses.experiments.circle_problem import PAPER_PROBLEM
-from losses.experiments.circle_training import SOFTMAX
+from losses.experiments import PAPER_PROBLEM, SOFTMAX, STARTS, CircleProblem, Run, Sample, point_pulls, review
 
 CHUNK_BYTES = 75_000
-FRAME_BYTES = 150  # of one side, and one more for each point
-POOR_BASIN = 0.88  # top-2; the good basin is near 0.96 and the poor one near 0.8
-COINCIDING = 0.01  # of the longest arrow
+FRAME_BYTES = 250  # of one side, and one more for each point
 
-section = Section("training", facts=lambda: {"starts": STARTS}, compiles_for=("pair", "k", "warm_start"))
+section = Section(
+    "training",
+    facts=lambda: {"starts": STARTS, "segments": len(PAPER_PROBLEM.mixes)},
+    compiles_for=("pair", "k", "warm_start"),
+)
 
 
 def _id(run: Run) -> str:
     """The same on every server, so that a run keeps playing through a reconnect."""
-    recipe = ([loss.key for loss in run.pair], run.k, run.start, run.settings)
-    return blake2s(repr(recipe).encode(), digest_size=8).hexdigest()
+    return blake2s(repr(values_of(run)).encode(), digest_size=8).hexdigest()
 
 
-_draw = lru_cache(maxsize=64)(PAPER_PROBLEM.sample)  # a drag asks for the same one at every move
+_draw = lru_cache(maxsize=64)(CircleProblem.sample)  # a drag asks for the same sample at every move
 
 
 def _sample(run: Run) -> Sample:
-    return _draw(run.settings.sample_size, run.settings.seed)
+    return _draw(run.problem, run.settings.sample_size, run.settings.seed)
 
 
-def _track(
-    run: Run, loss: Loss, sample: Sample, weights: np.ndarray, steps: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Frames of one loss. While it follows softmax, the points show softmax's gradients."""
+def _shown_steps(run: Run) -> np.ndarray:
+    return Timeline(run.settings.steps, run.has_warm_phase).steps
+
+
+def _frames(run: Run, loss: Loss, weights: np.ndarray, steps: np.ndarray) -> dict[str, np.ndarray]:
+    """One loss at these steps. While it follows softmax, the points show softmax's gradients."""
+    sample = _sample(run)
     following = run.is_warmed(loss) & (steps < run.settings.steps)
     pulls = np.empty((len(steps), len(sample.labels)))
-    for acting, frames_acting in ((SOFTMAX, following), (loss, ~following)):
-        if frames_acting.any():
-            pulls[frames_acting] = point_pulls(acting, run.k, weights[frames_acting], sample)
-    return frames(PAPER_PROBLEM, weights, pulls)
-
-
-def outcome(run: Run, loss: Loss, weights: np.ndarray) -> dict[str, Any]:
-    nearest = min(np.linalg.norm(one - other) for one, other in combinations(weights, 2))
-    return {
-        "name": loss.label(run.k),
-        "stuck": not loss.is_convex(run.k) and PAPER_PROBLEM.accuracy(weights, k=2) < POOR_BASIN,
-        "top_1": PAPER_PROBLEM.accuracy(weights, k=1),
-        "top_2": PAPER_PROBLEM.accuracy(weights, k=2),
-        "coinciding": nearest < COINCIDING * np.linalg.norm(weights, axis=1).max(),
-    }
+    for acting, rows in ((SOFTMAX, following), (loss, ~following)):
+        if rows.any():
+            pulls[rows] = point_pulls(acting, run.k, weights[rows], sample, run.model)
+    return frames(run.problem, run.model, weights, pulls)
 
 
 @section.view(keep=1)
-def rings() -> Update:
-    drawings = {"circle": circle.circle(PAPER_PROBLEM), "strip": circle.strip(PAPER_PROBLEM)}
+def rings(problem: CircleProblem) -> Update:
+    drawings = {"circle": circle.circle(problem), "strip": circle.strip(problem)}
     return Update(figures={f"{name}-{side}": drawings[name] for name in drawings for side in "ab"})
 
 
 @section.view(keep=8)
-def chart(steps: int, has_warm_phase: bool) -> Update:
-    timeline = Timeline(steps, has_warm_phase)
-    return Update(figures={"accuracy": accuracy_chart(PAPER_PROBLEM, timeline)})
+def chart(problem: CircleProblem, steps: int, has_warm_phase: bool) -> Update:
+    return Update(
+        figures={"accuracy": accuracy_chart(problem, Timeline(steps, has_warm_phase))},
+        text={"warm-caption": section.prose.warm_caption(has_warm_phase)},
+    )
 
 
 @section.view()
 def opening(run: Run) -> Update:
     """Announce a run with its first frame. This follows a drag; the rest waits for a pause."""
-    sample, start = _sample(run), np.array([run.start])
+    sample, start = _sample(run), run.model.from_arrows([run.start])
     leaders = [SOFTMAX if run.is_warmed(loss) else loss for loss in run.pair]
-    firsts = {loss: _track(run, loss, sample, start, np.array([0])) for loss in set(leaders)}
+    firsts = {loss: _frames(run, loss, start, np.array([0])) for loss in set(leaders)}
     header = {
         "id": _id(run),
-        "steps": Timeline(run.settings.steps, run.has_warm_phase).steps,
+        "model": terms(run.model),
+        "steps": _shown_steps(run),
         "phaseSteps": run.settings.steps,
         "sample": {"angles": sample.angles, "labels": sample.labels.astype(np.uint8)},
         "sides": {
@@ -96,25 +87,16 @@ def opening(run: Run) -> Update:
             for side, loss, leader in zip("ab", run.pair, leaders, strict=True)
         },
     }
-    text = {
-        f"{side}-top-{k}": percent(firsts[leaders[0]]["top"][0, k - 1] / 100) for side in "ab" for k in (1, 2)
-    }
-    non_convex = [loss.label(run.k) for loss in dict.fromkeys(run.pair) if not loss.is_convex(run.k)]
-    trapped = run.start == as_tuples(STARTS["trap"])
-    text["start-note"] = section.prose.start_note(trapped, run.settings.warm_start, non_convex)
-    return Update(text=text, data={"run": header})
+    return Update(data={"run": header})
 
 
 @section.view(keep=8)
 def playback(run: Run) -> Iterator[Update]:
-    steps = Timeline(run.settings.steps, run.has_warm_phase).steps
-    tracks, outcomes = {}, []
+    steps, tracks = _shown_steps(run), {}
     for side, loss in zip("ab", run.pair, strict=True):
         history = run.train(loss)
         shown = steps[steps < len(history)]
-        tracks[side] = _track(run, loss, _sample(run), history[shown], shown)
-        outcomes.append(outcome(run, loss, history[-1]))
-    text = {"outcome": section.prose.outcome(*outcomes)}
+        tracks[side] = _frames(run, loss, history[shown], shown)
     count = CHUNK_BYTES // (2 * (FRAME_BYTES + run.settings.sample_size))
     for first in range(0, len(steps), count):
         end = min(first + count, len(steps))
@@ -122,8 +104,34 @@ def playback(run: Run) -> Iterator[Update]:
             side: {name: column[first:end] for name, column in track.items()}
             for side, track in tracks.items()
         }
-        chunk = {"id": _id(run), "first": first, "end": end, "sides": sides}
-        yield Update(data={"chunk": chunk}, text={} if first else text)
+        yield Update(data={"chunk": {"id": _id(run), "first": first, "end": end, "sides": sides}})
+
+
+@section.view(keep=16)
+def verdict(run: Run) -> Iterator[Update]:
+    """The sentences about the run. They quote other runs, which are trained for the purpose."""
+    ends = [review.ending(run, loss) for loss in run.pair]
+    distinct = list({end.loss: end for end in ends}.values())
+    is_unsettled = any(end.unsettled for end in ends)
+    settling = review.settling(run) if is_unsettled else None
+    rescues = [] if is_unsettled else [found for end in distinct if (found := review.rescue(run, end))]
+    warm_and_cold = [
+        (
+            end.loss,
+            *(
+                run.problem.accuracy(review.with_warm_start(run, on).train(end.loss)[-1])
+                for on in (True, False)
+            ),
+        )
+        for end in distinct
+        if not end.loss.is_convex(run.k)
+    ]
+    text = {
+        "outcome": section.prose.outcome(run, ends, settling, rescues),
+        "start-note": section.prose.start_note(run, warm_and_cold),
+    }
+    stopped = {side: end.unsettled or end.broke for side, end in zip("ab", ends, strict=True)}
+    yield Update(text=text, data={"stoppedShort": {"id": _id(run), "sides": stopped}})
 
 
 @section.action

@@ -8,7 +8,6 @@ import numpy as np
 from app.figures.classes import CLASS_NAMES
 from app.sections.prose import TEMPLATES
 from losses.experiments import Run
-from losses.experiments.circle_problem import PAPER_PROBLEM
 
 
 def run_csv(run: Run) -> str:
@@ -19,7 +18,7 @@ def run_csv(run: Run) -> str:
     table.writerow(["side", "loss", "k", "step", "phase", "top_1", "top_2", *coordinates])
     for side, loss in zip("AB", run.pair, strict=True):
         history = run.train(loss)
-        accuracies = [PAPER_PROBLEM.accuracy(history, k) for k in (1, 2)]
+        accuracies = [run.problem.accuracy(history, k) for k in (1, 2)]
         warm_steps = run.settings.steps if run.is_warmed(loss) else -1
         for step, numbers in enumerate(np.column_stack([*accuracies, history.reshape(-1, 6)]).tolist()):
             phase = "warm start" if step <= warm_steps else "training"

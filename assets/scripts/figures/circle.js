@@ -1,13 +1,13 @@
-// Draws a frame inside the ring of app/figures/circle.py, and lets the reader drag its arrows.
-import { set, settled, values } from "essay/runtime/channel.js";
-import { CLASSES, TURN, guesses, missedParts, pointsOf } from "essay/figures/frames.js";
-import { Handles, rounded } from "essay/figures/handles.js";
-import { DOTTED, arc, area, arrow, label, line, marks, outlined, sector } from "essay/figures/shapes.js";
+// Draws a frame of any model inside the ring of app/figures/circle.py.
+import { arrowShapes, describeArrows, hasArrows } from "essay/figures/arrows.js";
+import { CLASSES, TURN, guesses, lostParts, missedParts, pointsOf } from "essay/figures/frames.js";
+import { arc, area, line, marks, sector } from "essay/figures/shapes.js";
+import { set } from "essay/runtime/channel.js";
 import { className, number, percent } from "essay/runtime/text.js";
 
-export const LAYERS = ["second", "first", "missed", "points"];
-const STRIPES = [0.24, 0.4, 0.56, 0.72, 0.88];
-const TRAIL_POINTS = 80;
+export const LAYERS = ["second", "first", "lost", "missed", "points"];
+const STRIPES = [0.3, 0.45, 0.6];
+const MOST_RED = 0.55; // of the disc's area in that direction, where every example is missed
 
 function guessShapes(frame, { names, markers }, layers, size) {
   const shapes = [];
@@ -19,23 +19,24 @@ function guessShapes(frame, { names, markers }, layers, size) {
     for (const stretch of guesses(frame, 0)) {
       const [from, to, guess] = stretch;
       shapes.push(area(...sector(0, 1, from, to), names[guess], { alpha: 0.22 }));
-      badge(0.48, stretch, { color: names[guess] });
+      badge(0.375, stretch, { color: names[guess] });
     }
   if (layers.second)
     for (const stretch of guesses(frame, 1)) {
       const [from, to, guess] = stretch;
-      for (const radius of STRIPES) shapes.push(line(...arc(radius, from, to), names[guess], { width: size / 44, alpha: 0.33 }));
-      badge(0.88, stretch, { color: "paper", edge: names[guess] });
+      for (const radius of STRIPES) shapes.push(line(...arc(radius, from, to), names[guess], { width: size / 80, alpha: 0.3 }));
+      badge(STRIPES.at(-1), stretch, { color: "paper", edge: names[guess] });
     }
   return shapes;
 }
 
-function missedShapes(frame, { stacks }) {
-  return missedParts(frame, stacks).flatMap(([from, to, inner, outer]) => [
-    area(...sector(inner, outer, from, to), "paper", { alpha: 0.75 }),
-    ...outlined(...arc(stacks[0].at(-1), from, to), "red", 3),
-  ]);
-}
+// The area of red is in proportion to the accuracy lost.
+const lostShapes = (frame) =>
+  lostParts(frame).map(([from, to, lost]) => area(...sector(Math.sqrt(1 - MOST_RED * lost), 1, from, to), "red"));
+
+// Empties the ring where it holds a label that the top 2 misses.
+const missedShapes = (frame, { stacks }) =>
+  missedParts(frame, stacks).map(([from, to, inner, outer]) => area(...sector(inner, outer, from, to), "paper", { alpha: 0.85 }));
 
 function pointShapes(frame, sample, { names, markers }, largest) {
   return CLASSES.map((label) => {
@@ -45,68 +46,25 @@ function pointShapes(frame, sample, { names, markers }, largest) {
   });
 }
 
-// The unit circle, or where that would not be legible, one of a round length that is.
-function unitMark(reach) {
-  const power = 10 ** Math.floor(Math.log10(reach));
-  const unit = reach >= 1 && reach < 10 ? 1 : power * [5, 2, 1].find((digit) => digit * power <= reach * 1.0001);
-  const radius = unit / reach;
-  return [
-    line(...arc(radius, 0, TURN), "muted", { dash: DOTTED, alpha: 0.8 }),
-    label(0, -radius, String(Number(unit.toPrecision(1))), { font_size: "11px", halo: "paper" }),
-  ];
-}
-
-function shadowShapes({ angle, scores, color }, tips, reach, { names, markers }) {
-  const [x, y] = [Math.cos(angle), Math.sin(angle)];
-  const shapes = [
-    line([-x, 0], [-y, 0], "muted", { dash: [3, 2] }),
-    ...outlined([0, 1.22 * x], [0, 1.22 * y], color, 1.5),
-    marks([1.22 * x], [1.22 * y], color, { size: 9, edge: "paper" }),
-  ];
-  for (const label of CLASSES) {
-    const [footX, footY] = [(scores[label] / reach) * x, (scores[label] / reach) * y];
-    const side = 0.028 * (label - 1);
-    shapes.push(
-      line([tips[label][0], footX], [tips[label][1], footY], names[label], { dash: DOTTED, width: 1.5 }),
-      line([-side * y, footX - side * y], [side * x, footY + side * x], names[label], { width: 4, alpha: 0.55 }),
-      marks([footX], [footY], names[label], { marker: markers[label], size: 9, edge: "paper" }),
-    );
-  }
-  return shapes;
-}
-
-function trailShapes(trail, reach, { names }) {
-  const stride = Math.ceil(trail.length / TRAIL_POINTS);
-  const kept = trail.filter((_, index) => index < 40 || index % stride === 0 || index === trail.length - 1);
-  return CLASSES.map((label) => {
-    const along = (axis) =>
-      kept.map(({ arrows }) => (Math.hypot(...arrows[label]) > reach ? NaN : arrows[label][axis] / reach));
-    return line(along(0), along(1), names[label], { alpha: 0.5 });
-  });
-}
-
-// `layers` has the switches of LAYERS. `inspected` comes from frames.js, and `trail` is the frames so far.
+/**
+ * @param {import("essay/figures/figure.js").Figure} figure
+ * @param {import("essay/figures/frames.js").Frame} frame
+ * `layers` has the switches of LAYERS. `inspected` comes from frames.js, and `trail` is the frames so far.
+ */
 export function drawCircle(figure, frame, { layers, sample = null, inspected = null, trail = null }) {
   const { layout } = figure;
-  const { arrows, reach } = frame;
-  const tips = arrows.map(([x, y]) => [x / reach, y / reach]);
   const size = figure.fitted?.width ?? 300;
-  const shapes = [...guessShapes(frame, layout, layers, size), ...unitMark(reach)];
+  const shapes = guessShapes(frame, layout, layers, size);
+  if (layers.lost) shapes.push(...lostShapes(frame));
   if (layers.missed) shapes.push(...missedShapes(frame, layout));
   if (layers.points && sample) shapes.push(...pointShapes(frame, sample, layout, size / 36));
-  if (trail) shapes.push(...trailShapes(trail, reach, layout));
-  if (inspected) shapes.push(...shadowShapes(inspected, tips, reach, layout));
-  for (const label of CLASSES) shapes.push(...arrow([0, 0], tips[label], layout.names[label]));
+  if (hasArrows(frame)) shapes.push(...arrowShapes(frame, layout, { inspected, trail }));
   figure.draw(shapes);
-  return tips;
 }
 
-export function describeFrame({ arrows, top }, { names }) {
-  const words = arrows.map(([x, y], label) => {
-    const degrees = Math.round((Math.atan2(y, x) * 360) / TURN + 360) % 360;
-    return `${names[label]} is ${number(Math.hypot(x, y))} long at ${degrees}°`;
-  });
-  return `Arrows: ${words.join(", ")}. Top-1 accuracy ${percent(top[0])}, top-2 ${percent(top[1])}.`;
+export function describeFrame(frame, layout) {
+  const accuracy = `Top-1 accuracy ${percent(frame.top[0])}, top-2 ${percent(frame.top[1])}.`;
+  return hasArrows(frame) ? `${describeArrows(frame, layout)} ${accuracy}` : accuracy;
 }
 
 // The scores in order, and the labels that are missed there.
@@ -136,29 +94,3 @@ export function bindDirection(figure, degreesAt, hover = undefined) {
 }
 
 export const degreesAround = (point) => (Math.atan2(point[1], point[0]) * 360) / TURN;
-
-// Lets the reader drag the three arrows in values[name]. `scale.held` keeps the circles that share it from
-// rescaling until the server has answered the drag's last move. `grab` returns the frame on screen.
-export function dragArrows(figure, name, scale, { suffix = "", grab, redraw }) {
-  const tips = figure.layout.names.map((color) => ({
-    name: `${color[0].toUpperCase()}${color.slice(1)} arrow tip${suffix}`,
-    look: color,
-  }));
-  return new Handles(figure, tips, {
-    keyStep: 0.04,
-    grab() {
-      scale.held = grab().reach;
-      scale.grip = Symbol();
-    },
-    move(index, [x, y]) {
-      const length = scale.held / Math.max(1, Math.hypot(x, y));
-      set({ [name]: values[name].with(index, rounded([x * length, y * length])) });
-    },
-    async release() {
-      const { grip } = scale;
-      await settled();
-      if (grip === scale.grip) scale.held = null;
-      redraw();
-    },
-  });
-}

@@ -1,25 +1,47 @@
-// Reads the frames of app/figures/frames.py. The only model evaluated here is the score ⟨w, x⟩.
+// Reads the frames of app/figures/frames.py. A frame is the picture of one step of training. All that is evaluated
+// here of the model is a score: weights times features.
 
 export const TURN = 2 * Math.PI;
 export const CLASSES = [0, 1, 2];
 
+/**
+ * @typedef {{ frequencies: number[], phases: number[] }} Model Feature j is cos(frequencies[j] · θ − phases[j]).
+ *
+ * @typedef {object} Frame The circle is cut into arcs, each with one ranking.
+ * @property {Model} model
+ * @property {number[][]} weights A row for each class. With two features, a row is an arrow.
+ * @property {number} reach The score that the figure's full size stands for.
+ * @property {Float32Array} cuts The ends of the arcs.
+ * @property {Uint8Array} segments For each arc.
+ * @property {Float32Array} lost For each arc: accuracy lost per radian, where 1 is the most possible.
+ * @property {Uint8Array} ranks For each arc and class; 0 is first.
+ * @property {Uint8Array} missed For each arc and class: whether it occurs there and is outside the top 2.
+ * @property {Float32Array} misses For each segment and class: points of top-2 accuracy lost.
+ * @property {Float32Array} top Top-1 and top-2 accuracy, in percent.
+ * @property {Uint8Array} [pulls] For each training point: the size of its gradient.
+ */
+
 // Frames of one model, as they arrive. After its last frame it stands still.
 export class Track {
-  constructor(columns) {
+  /** @param {Model} model */
+  constructor(model, columns) {
+    this.model = model;
+    /** @type {Frame[]} */
     this.frames = [];
     this.put(0, columns);
   }
 
   put(first, columns) {
-    const count = columns.reach.length;
+    const [count, size] = [columns.reach.length, this.model.frequencies.length];
     for (let index = 0; index < count; index++) {
-      const row = (name) => {
-        const width = columns[name]?.length / count;
-        return columns[name]?.subarray(index * width, (index + 1) * width);
-      };
-      const frame = Object.fromEntries(Object.keys(columns).map((name) => [name, row(name)]));
-      const arrows = CLASSES.map((label) => [frame.weights[2 * label], frame.weights[2 * label + 1]]);
-      this.frames[first + index] = { ...frame, arrows, reach: frame.reach[0] };
+      /** @type {any} */
+      const row = {};
+      for (const name in columns) {
+        const width = columns[name].length / count;
+        row[name] = columns[name].subarray(index * width, (index + 1) * width);
+      }
+      const weights = CLASSES.map((label) => [...row.weights.subarray(size * label, size * (label + 1))]);
+      this.frames[first + index] = { ...row, model: this.model, weights, reach: row.reach[0] };
     }
   }
 
@@ -28,7 +50,9 @@ export class Track {
   }
 }
 
-export const score = ([x, y], angle) => x * Math.cos(angle) + y * Math.sin(angle);
+/** @param {Frame} frame */
+export const score = ({ model: { frequencies, phases }, weights }, label, angle) =>
+  weights[label].reduce((sum, weight, feature) => sum + weight * Math.cos(frequencies[feature] * angle - phases[feature]), 0);
 
 /**
  * The unbroken stretches on which `valueOf(arc)` is the same and not negative.
@@ -50,6 +74,9 @@ function stretches({ cuts }, valueOf) {
 export const guesses = (frame, rank) =>
   stretches(frame, (arc) => CLASSES.findIndex((label) => frame.ranks[3 * arc + label] === rank));
 
+// Where accuracy is lost: [from, to, how densely].
+export const lostParts = (frame) => stretches(frame, (arc) => frame.lost[arc] || -1);
+
 // The parts of the label shares that the top 2 misses: [from, to, where the share begins, where it ends].
 export const missedParts = (frame, stacks) =>
   CLASSES.flatMap((label) =>
@@ -62,7 +89,7 @@ export const missedParts = (frame, stacks) =>
 export function inspect(frame, degrees) {
   const angle = (degrees * TURN) / 360;
   const arc = frame.cuts.findIndex((cut) => cut > angle) - 1;
-  const scores = frame.arrows.map((arrow) => score(arrow, angle));
+  const scores = CLASSES.map((label) => score(frame, label, angle));
   const missed = CLASSES.filter((label) => frame.missed[3 * arc + label]);
   return { degrees, angle, scores, missed, color: missed.length ? "red" : "ink" };
 }

@@ -11,15 +11,15 @@ from scipy.special import softmax
 import losses
 from losses.catalog import CATALOG
 from losses.experiments import (
+    ARROWS,
     STARTS,
     CircleProblem,
     Settings,
     needs_warm_start,
     point_pulls,
-    stream_on_circle,
     train_on_circle,
 )
-from losses.experiments.circle_training import arrow_objective
+from losses.experiments.batches import linear_objective
 from losses.experiments.trainer import Task, advance, begin, objective_value
 
 REFERENCE = json.loads((Path(__file__).parents[2] / "reference" / "circle_problem.json").read_text())
@@ -36,9 +36,15 @@ def trained(loss, start="spread", settings=DEFAULTS):
 
 @pytest.mark.parametrize("case", OPTIMA["cases"], ids=lambda case: f"{case['loss']}{case['options']}")
 def test_the_trainer_reaches_the_optima_on_the_distribution(case):
-    points, labels, masses = PAPER.population()
-    task = Task((*points.T, labels), masses, OPTIMA["regularization"], DEFAULTS.step_size, DEFAULTS.steps)
-    objective = arrow_objective(partial(getattr(losses, case["loss"]), **case["options"]))
+    angles, labels, masses = PAPER.population()
+    task = Task(
+        (ARROWS.features(angles).T, labels),
+        masses,
+        OPTIMA["regularization"],
+        DEFAULTS.step_size,
+        DEFAULTS.steps,
+    )
+    objective = linear_objective(partial(getattr(losses, case["loss"]), **case["options"]))
     weights = advance(objective, begin(np.array(STARTS["spread"])), task, task.steps).params
     assert objective_value(objective, weights, task).item() == pytest.approx(case["objective"], abs=1e-4)
     for k in (1, 2):
@@ -82,7 +88,6 @@ def test_a_warm_start_is_a_run_of_softmax_and_then_a_fresh_run():
     whole = train_on_circle(TRUNCATED, 2, STARTS["trap"], settings)
     np.testing.assert_allclose(whole[0], STARTS["trap"], atol=1e-6)
     np.testing.assert_array_equal(whole, np.concatenate([first, second[1:]]))
-    assert [len(chunk) for chunk in stream_on_circle(TRUNCATED, 2, whole[0], settings)] == [100, 30, 100, 30]
 
 
 def test_only_a_non_convex_loss_gets_a_warm_start():
@@ -105,12 +110,12 @@ def test_training_ends_where_the_gradient_on_the_sample_vanishes():
 def test_extreme_settings_stay_finite(key):
     far = [[8, -8], [-8, 8], [8, -8]]
     for start, regularization, steps in itertools.product([far, STARTS["zero"]], [1e-5, 1], [50, 2000]):
-        settings = Settings(20, 0, regularization, step_size=1, steps=steps, warm_start=False)
+        settings = Settings(60, 0, regularization, step_size=1, steps=steps, warm_start=False)
         assert np.isfinite(train_on_circle(CATALOG[key], 2, start, settings)).all()
 
 
-def test_no_setting_and_no_shape_compiles_a_loss_again():
-    traces = []
+def test_no_setting_but_a_far_larger_or_smaller_sample_compiles_a_loss_again():
+    traces, counts = [], []
 
     def counted(scores, labels):
         traces.append(scores.shape)
@@ -119,12 +124,13 @@ def test_no_setting_and_no_shape_compiles_a_loss_again():
     loss = replace(SOFTMAX, function=counted)
     for settings in (
         DEFAULTS,
-        Settings(20, 1, 1, 1, 50),
-        Settings(1000, 2, np.float64(0.1), 0.5, np.int64(333)),
+        Settings(60, 1, 1, 1, 50),
+        Settings(170, 2, np.float64(0.1), 0.5, np.int64(333)),
     ):
         path = train_on_circle(loss, 2, STARTS["spread"], settings)
         point_pulls(loss, 2, path, PAPER.sample(settings.sample_size, 0))
-    assert len(traces) == 2
+        counts.append(len(traces))
+    assert counts[0] == counts[-1] > 0
 
 
 def test_pulls_are_the_lengths_of_the_score_gradients():

@@ -3,14 +3,14 @@ import pytest
 from scipy.special import logsumexp, softmax
 
 from losses.catalog import CATALOG
-from losses.experiments import descend, descent_direction, push_at
+from losses.experiments import descend, slopes_at
 
 
 @pytest.mark.parametrize("count", [0, 1, 8192, 20_000])
 def test_softmax_pushes_each_rival_by_its_probability(count):
     gaps = np.random.default_rng(0).uniform(-5, 5, (count, 2))
     scores = np.column_stack([gaps, np.zeros(count)])
-    values, push = push_at(CATALOG["softmax_cross_entropy"], 2, gaps)
+    values, push, _ = slopes_at(CATALOG["softmax_cross_entropy"], 2, gaps)
     np.testing.assert_allclose(values, logsumexp(scores, axis=1), atol=1e-5)
     np.testing.assert_allclose(push, softmax(scores, axis=1)[:, :2], atol=1e-5)
 
@@ -18,13 +18,15 @@ def test_softmax_pushes_each_rival_by_its_probability(count):
 @pytest.mark.parametrize("key", CATALOG)
 def test_the_path_follows_the_arrows_of_the_field(key):
     path = descend(CATALOG[key], 2, (2.03, 0.9))
-    values, push = push_at(CATALOG[key], 2, path.gaps)
+    values, push, moves = slopes_at(CATALOG[key], 2, path.gaps)
     assert path.gaps.shape == (161, 2)
     np.testing.assert_allclose(path.gaps[0], (2.03, 0.9), atol=1e-6)
     np.testing.assert_allclose(path.values, values, atol=1e-5)
     np.testing.assert_allclose(path.push, push, atol=1e-5)
-    np.testing.assert_allclose(np.diff(path.gaps, axis=0), 0.05 * descent_direction(push[:-1]), atol=1e-5)
-    assert path.rank[0] == 3 and path.rank[-1] <= 2
+    np.testing.assert_allclose(np.diff(path.gaps, axis=0), 0.05 * moves[:-1], atol=1e-5)
+    assert path.rank[0] == 3 and (path.rank[-1] <= 2) == (
+        key != "calibrated_top_k_hinge"
+    )  # which is flat there
 
 
 def test_the_alpha_hinge_stops_with_the_true_class_second():

@@ -14,7 +14,6 @@ from losses.experiments import (
     STARTS,
     CircleProblem,
     Settings,
-    every_loss,
     join,
     map_of_starts,
     paired_runs,
@@ -35,7 +34,7 @@ def assert_can_be_opened(loss, runs, settings=DEFAULTS, problem=PAPER):
     for seed, start, warm, _, _, top_1, top_2 in zip(*runs, strict=True):
         single = replace(settings, seed=seed, warm_start=warm)
         weights = train_on_circle(loss, 2, start.round(3), single, problem)[-1]
-        assert [problem.accuracy(weights, k) for k in (1, 2)] == pytest.approx([top_1, top_2], abs=0.001)
+        assert [problem.accuracy(weights, k) for k in (1, 2)] == pytest.approx([top_1, top_2], abs=1e-12)
 
 
 @pytest.fixture(scope="module")
@@ -100,11 +99,13 @@ def test_the_map_shows_two_basins_for_the_truncated_loss():
     assert_can_be_opened(TRUNCATED, runs.take(slice(None, None, 23)))
 
 
-def test_every_loss_ends_where_a_batch_does():
-    results = dict(every_loss(2, START, DEFAULTS))
-    assert list(results) == list(CATALOG.values())
-    for loss, runs in zip((SOFTMAX, TRUNCATED), compare(seeds=[DEFAULTS.seed]), strict=True):
-        np.testing.assert_allclose(results[loss], runs.weights[0], atol=0.01)
+@pytest.mark.parametrize("sample_size", [20, 50, 200, 1000])
+def test_a_hinge_whose_arrows_coincide_ends_exactly_as_it_does_alone(sample_size):
+    hinge, settings = CATALOG["multiclass_hinge"], Settings(sample_size)
+    runs = join(a for a, _ in paired_runs(hinge, hinge, 2, START, settings, seeds=FRESH_SEEDS[:40]))
+    assert_can_be_opened(hinge, runs, settings)
+    apart = np.linalg.norm(runs.weights - runs.weights[:, [1, 2, 0]], axis=-1).min(axis=1)
+    assert (apart == 0).any() and not ((apart > 0) & (apart < 0.001)).any()
 
 
 @pytest.mark.parametrize(

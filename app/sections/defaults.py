@@ -1,0 +1,20 @@
+"""The case that the essay's fixed sentences are about, and the values that bring a reader back to it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from app.state import State
+from losses.experiments import Run
+
+
+def values_of(run: Run) -> dict[str, Any]:
+    """The state's values that give this run."""
+    return {"a": run.pair[0].key, "b": run.pair[1].key, "k": run.k, "start": run.start} | asdict(run.settings)
+
+
+def default_values() -> dict[str, Any]:
+    return values_of(State().run)
+
+
+def is_default(run: Run) -> bool:
+    return run == State().run
