@@ -58,7 +58,9 @@ class Scoreboard:
             for row in np.random.default_rng(self._seed).permutation(rows)[:room]:
                 label = split.labels[row]
                 top_k = {
-                    loss: [names[code] for code in top_classes(scores(weights, split.inputs[row]), label, k)]
+                    loss: [
+                        names[code] for code in top_classes(scores(weights, split.inputs[[row]])[0], label, k)
+                    ]
                     for loss, (weights, _) in pair.items()
                 }
                 self._examples[key].append(

@@ -167,6 +167,7 @@ def test_any_loss_can_train_a_network_on_fewer_splits():
     result = compared(rings, hidden=64, splits=1)
     assert result.network is None and result.tested_rows == 200
     assert all(loss.accuracy[2].mean > 0.97 for loss in result.results)
+    assert compared(blobs(), hidden=64, splits=1).results[1].examples
 
 
 def test_a_fixed_test_set_is_scored_alone_and_never_trained_on():
