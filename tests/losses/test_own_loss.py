@@ -1,5 +1,7 @@
+import re
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import jax.numpy as jnp
 import numpy as np
@@ -107,3 +109,10 @@ def test_a_function_that_cannot_be_used_is_refused_with_the_cause(tmp_path, sour
 def test_a_bad_place_or_name_is_refused(function, cause):
     with pytest.raises(LossError, match=cause):
         add_loss(function)
+
+
+def test_the_manuals_example():
+    manual, names = (Path(__file__).parents[2] / "docs" / "own-loss.md").read_text("utf-8"), {}
+    for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        exec(block, names)
+    assert CATALOG["margin_to_kth"].bind(2)([0.0, 3.0, -1.0], 0) == pytest.approx(np.log1p(np.exp(-1)))
