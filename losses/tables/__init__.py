@@ -1,14 +1,17 @@
 """Compare losses on a table: `parse_table`, then `select`, then `compare`."""
 
 from losses.tables.comparison import Progress, compare
-from losses.tables.dataset import Dataset, select
+from losses.tables.dataset import Dataset
 from losses.tables.digit_images import DIGIT_PIXELS, digit_image, digits
 from losses.tables.export import to_csv, to_json
 from losses.tables.intervals import Estimate
+from losses.tables.label import LabelNeeded
 from losses.tables.limits import PAGE_LIMITS, Limits, TableError
-from losses.tables.reading import Table, parse_table
+from losses.tables.reading import parse_table
 from losses.tables.report import to_text
 from losses.tables.results import ClassAverage, Comparison, Example, LossResult
+from losses.tables.selection import select
+from losses.tables.table import Table
 
 __all__ = [
     "DIGIT_PIXELS",
@@ -18,6 +21,7 @@ __all__ = [
     "Dataset",
     "Estimate",
     "Example",
+    "LabelNeeded",
     "Limits",
     "LossResult",
     "Progress",

@@ -1,116 +1,147 @@
 """Turn the cells of one column into numbers or into categories."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass
+import unicodedata
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from losses.tables.cells import NO_NUMBER, NO_VALUE, OTHER_MARK, decimal_marks, folded, tidy, to_number
 from losses.tables.wording import listed, quoted
 
-STRAY_SHARE = 0.05  # of a column: fewer odd cells than this are slips, more are meant
-FREE_TEXT = 500  # different values
-_UNIT_SIGN = re.compile("[$€£¥%]")
-_SWAP_MARKS = str.maketrans(".,", ",.")
-_WHOLE_WITH_POINT = re.compile(r"(-?\d+)[.,]0")
+NO_NUMBER = {"", *"? - – — . NA na N/A n/a #N/A NaN nan NULL null None none".split()}  # noqa: SIM905
+_NO_NUMBER = pa.array(NO_NUMBER, pa.large_string())
+FEWEST_IN_A_CLASS = 5  # a rarer spelling may be a slip
+_UNIT = "[$€£¥%]"
+_ACCOUNTING_MINUS = r"^\((.+)\)$|^(.+)-$"
+_NUMBER = (
+    r"(?i)^[+-]?(?:(?:(?:[1-9]\d{0,2}(?:[G '’]\d{3})+|\d+)(?:[D]\d*)?|[D]\d+)(?:e[+-]?\d+)?|inf|infinity)$"
+)
+_SURELY_DECIMAL = r"^-?0?[D]\d|[D](\d\d?|\d{4,}|\d+[eE].*)$"  # so not a mark between thousands
 
 
-@dataclass(frozen=True)
-class Numbers:
-    values: np.ndarray  # NaN where there is no number
-    stray_text: dict[int, str]  # by position, the cells that held something else
-    ambiguity: str | None = None  # a cell that is a different number under each decimal mark
+@dataclass(frozen=True, eq=False)
+class Column:
+    values: np.ndarray  # numbers, with NaN for none, or positions in `names`
+    names: list[str] | None = None  # of the categories, where "" is an empty cell
+    notes: list[str] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)  # what stood among the numbers, besides marks such as NA
 
 
-@dataclass(frozen=True)
-class Categories:
-    codes: np.ndarray  # into `names`, or -1 where the cell has no value
-    names: list[str]  # empty for free text
-    notes: list[str]
+def tidy(cell: str) -> str:
+    """One spelling for text that looks the same: composed accents and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", cell).split())
 
 
-def read_column(cells: pd.Series, decimal_mark: str | None) -> Numbers | Categories:
-    """Numbers if nearly every cell is one. Each distinct cell is looked at once."""
-    codes, typed = pd.factorize(cells.to_numpy())
-    if len(typed) > FREE_TEXT and not any(
-        decimal_marks(_without_signs(tidy(t))) for t in typed[:FREE_TEXT:10]
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(name)).casefold()
+
+
+def is_blank(cell: str) -> bool:
+    return cell.strip() in NO_NUMBER
+
+
+def is_number(cell: str) -> bool:
+    """Roughly: enough to tell a row of data from a row of names."""
+    return bool(re.fullmatch(r"[-−+($€£¥ ]*[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?[-)%$€£¥\s]*", cell.strip(), re.I))
+
+
+def read_column(cells: pa.Array) -> Column:
+    """Numbers, unless words are the rule."""
+    if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+        return Column(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    with suppress(pa.ArrowInvalid):
+        if pa.types.is_large_string(cells.type) and (plain := _plain_numbers(cells)):
+            return Column(plain.to_numpy(zero_copy_only=False))
+    codes, typed = _distinct(cells)
+    counts = np.bincount(codes, minlength=len(typed))
+    text = pc.utf8_trim_whitespace(pc.utf8_normalize(typed, "NFKC"))
+    numbers, notes = _numbers(text, counts)
+    is_word = np.isnan(numbers) & ~np.array(pc.is_in(text, _NO_NUMBER))
+    known, words = counts[~np.isnan(numbers)], counts[is_word]
+    # A few slips; or a measurement with a mark such as “<LOD”, however often; but not “1”, “2”, “3 or more”.
+    if words.sum() <= max(1, len(codes) / 20) * (known.sum() > 3 * words.sum()) or len(known) > max(
+        10, 2 * len(words)
     ):
-        return Categories(codes, [], [])  # too varied to be a feature, so not worth tidying
-    counts = np.bincount(codes)
-    mark = decimal_mark or "."
-    numbers, present = _read_numbers(typed, mark)
-    stray, ambiguity = present & np.isnan(numbers), None
-    tolerated = min(max(1, STRAY_SHARE * len(cells)), counts[present].sum() / 4)
-
-    if decimal_mark is None or counts[stray].sum() > tolerated:
-        others, _ = _read_numbers(typed, OTHER_MARK[mark])
-        other_stray = present & np.isnan(others)
-        differ = np.isfinite(numbers) & np.isfinite(others) & (numbers != others)
-        if counts[other_stray].sum() < counts[stray].sum():
-            numbers, stray = others, other_stray
-        # If every cell differs, the two readings are a factor of 1,000 apart, which scaling removes.
-        elif (stray == other_stray).all() and differ.any() and numbers[numbers == others].any():
-            ambiguity = tidy(typed[np.argmax(differ)])
-    if counts[stray].sum() > tolerated:
-        return _categories(codes, typed)
-    stray_text = {int(i): tidy(typed[codes[i]]) for i in np.flatnonzero(stray[codes])}
-    return Numbers(numbers[codes], stray_text, ambiguity)
+        return Column(numbers[codes], None, notes, typed.filter(is_word).to_pylist())
+    return read_categories(cells)
 
 
-def read_categories(cells: pd.Series) -> Categories:
-    return _categories(*pd.factorize(cells.to_numpy()))
+def _plain_numbers(cells: pa.Array) -> pa.Array | None:
+    """A short cut for most columns of most files, where the first cells show the decimal mark."""
+    for mark in ".,":
+        sure = pc.any(pc.match_substring_regex(cells[:50], _SURELY_DECIMAL.replace("D", mark))).as_py()
+        if sure and (mark == "." or not pc.any(pc.match_substring(cells, ".")).as_py()):
+            pointed = cells if mark == "." else pc.replace_substring(cells, mark, ".")
+            return pc.if_else(pc.is_in(cells, _NO_NUMBER), None, pointed).cast(pa.float64())
+    return None
 
 
-def _read_numbers(typed: np.ndarray, mark: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's number or NaN, and whether it holds anything at all."""
-    # pandas reads the plain cells in bulk. Swapping the marks shows it decimal commas as points.
-    plain = typed if mark == "." else [cell.translate(_SWAP_MARKS) for cell in typed]
-    numbers = np.array(pd.to_numeric(plain, errors="coerce"), dtype=float)
-    present = np.ones(len(typed), dtype=bool)
-    rest = {i: tidy(typed[i]) for i in np.flatnonzero(np.isnan(numbers))}
-    for i, cell in rest.items():
-        present[i] = cell not in NO_NUMBER
-    # A unit is dropped only if every cell has the same: 5% beside 0.05, or $5 beside €5, is not one scale.
-    units = {"".join(_UNIT_SIGN.findall(cell)) for i, cell in rest.items() if present[i]}
-    one_unit = len(units) == 1 and len(rest) == len(typed)
-    for i, cell in rest.items():
-        numbers[i] = to_number(_without_signs(cell) if one_unit else cell, mark)
-    return numbers, present
+def _distinct(cells: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Each cell's position in a list of the different texts."""
+    encoded = cells.dictionary_encode()
+    typed = pa.concat_arrays([encoded.dictionary.cast(pa.large_string()), pa.array([""], pa.large_string())])
+    return np.array(encoded.indices.cast(pa.int64()).fill_null(len(typed) - 1)), typed
 
 
-def _without_signs(cell: str) -> str:
-    return _UNIT_SIGN.sub("", cell).strip()
+def _numbers(text: pa.Array, counts: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Under the decimal mark that fits more cells, with NaN for what is no number."""
+    text = pc.replace_substring(text, "−", "-")
+    # Only the commonest unit is read: 5% beside 0.05, or $5 beside €5, is not one scale.
+    units = pc.replace_substring_regex(text, "[^" + _UNIT[1:], "").dictionary_encode()
+    rows = counts * np.array(pc.match_substring_regex(text, r"\d"))
+    usual = np.array(units.indices) == np.bincount(units.indices, rows).argmax()
+    for pattern, replacement in ((rf"\s*{_UNIT}\s*", ""), (_ACCOUNTING_MINUS, r"-\1\2")):
+        text = pc.replace_substring_regex(text, pattern, replacement)
+
+    def read(decimal: str, group: str) -> np.ndarray:
+        fits = pc.and_(
+            pc.match_substring_regex(text, _NUMBER.replace("D", decimal).replace("G", group)), usual
+        )
+        plain = pc.replace_substring(pc.replace_substring_regex(text, f"[{group} '’]", ""), decimal, ".")
+        return pc.if_else(fits, plain, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    point, comma = read(".", ","), read(",", ".")
+    if lead := counts @ np.isnan(comma) - counts @ np.isnan(point):
+        return (point if lead > 0 else comma), []
+    differ, same = np.abs(point - comma) > 0, np.abs(point[point == comma])
+    if not differ.any() or not same.any():
+        return point, []  # if every cell differs, it is by a factor of 1,000, which scaling removes
+    # “1.745” beside “738” is a thousand, and beside “2” a fraction.
+    first = int(differ.argmax())
+    numbers = (max if same.max() >= 100 else min)(point, comma, key=lambda values: abs(values[first]))
+    doubt = "its mark could set off decimals or thousands"
+    return numbers, [
+        f"read {quoted(text[first].as_py())} as {numbers[first]:g}, and others likewise: {doubt}"
+    ]
 
 
-def _categories(codes: np.ndarray, typed: np.ndarray) -> Categories:
-    spellings = [whole[1] if (whole := _WHOLE_WITH_POINT.fullmatch(s)) else s for s in map(tidy, typed)]
-    lookalikes: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for spelling, count in zip(spellings, np.bincount(codes).tolist(), strict=True):
-        if spelling not in NO_VALUE:
-            lookalikes[folded(spelling)][spelling] += count
-
-    # "a" and "A" can be two classes, so only a rare spelling is taken for a slip.
-    meant, slips, kept_apart = {}, [], []
-    for group in lookalikes.values():
+def read_categories(cells: pa.Array) -> Column:
+    """The text as typed, but a spelling too rare to be a class joins a common twin in another case."""
+    codes, typed = _distinct(cells)
+    spellings = [tidy(text) for text in typed.to_pylist()]
+    twins: dict[str, Counter[str]] = defaultdict(Counter)
+    for spelling, count in zip(spellings, np.bincount(codes).tolist(), strict=False):
+        if count:
+            twins[folded(spelling)][spelling] += count
+    meant: dict[str, str] = {}
+    for group in twins.values():
         usual = max(group, key=group.__getitem__)
-        for spelling, count in group.items():
-            is_slip = spelling != usual and count <= max(1, STRAY_SHARE * group[usual])
-            meant[spelling] = usual if is_slip else spelling
-            if is_slip:
-                slips.append(spelling)
-            elif spelling != usual:
-                kept_apart.append((usual, spelling))
-    notes = []
-    if slips:
-        notes.append(f"read {listed(slips)} as {listed([meant[slip] for slip in slips])}")
-    if kept_apart:
-        notes.append("kept spellings such as {} and {} apart".format(*map(quoted, kept_apart[0])))
-    if markers := sorted(set(spellings) & NO_VALUE - {""}):
-        notes.append(f"read {listed(markers)} as no value")
+        meant |= {
+            s: usual if count < FEWEST_IN_A_CLASS <= group[usual] / count else s for s, count in group.items()
+        }
+    index = {name: code for code, name in enumerate(sorted(set(meant.values())))}
 
-    names = list(dict.fromkeys(meant.values()))
-    index = {name: code for code, name in enumerate(names)}
-    recoded = np.array([index[meant[s]] if s in meant else -1 for s in spellings], dtype=np.int32)
-    return Categories(recoded[codes], names, notes)
+    notes = []
+    if slips := [spelling for spelling in meant if meant[spelling] != spelling]:
+        notes.append(f"read {listed(slips)} as {listed([meant[slip] for slip in slips])}")
+    alike = defaultdict(list)
+    for name in index:
+        alike[re.sub(r"\.0*$", "", folded(name))].append(name)
+    if apart := next((names for names in alike.values() if len(names) > 1), None):
+        notes.append(f"kept spellings such as {listed(apart)} apart")
+    recoded: np.ndarray = np.array([index.get(meant.get(s, s), -1) for s in spellings])
+    return Column(recoded[codes], list(index), notes)

@@ -16,13 +16,15 @@ class Limits:
     classes: float = math.inf
     work: float = math.inf  # in the units of `check_work`
 
+    @property
+    def most_bytes(self) -> int | None:
+        return int(self.megabytes * 2**20) if self.megabytes < math.inf else None
+
     def check_size(self, size: int) -> None:
-        _check(size / 2**20, self.megabytes, "MB")
+        _check(size / 2**20, self.megabytes, "MB of data")
 
-    def check_rows(self, rows: int) -> None:
+    def check_shape(self, rows: int, columns: int) -> None:
         _check(rows, self.rows, "rows")
-
-    def check_columns(self, columns: int) -> None:
         _check(columns, self.columns, "columns")
 
     def check_work(self, rows: int, features: int, classes: int) -> None:

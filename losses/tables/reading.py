@@ -1,114 +1,174 @@
-"""Parse the bytes of a CSV or TSV file, in memory, and guess which column is the label."""
+"""Hand a file's bytes to the library that reads its format. Nothing touches the disk."""
 
+import gzip
 import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+import warnings
+import zipfile
 
+import charset_normalizer
+import filetype
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from losses.tables.cells import NO_NUMBER, folded, tidy
-from losses.tables.columns import Categories, Numbers, read_column
-from losses.tables.layout import Layout, find_layout
+from losses.tables.layout import from_rows, from_text
 from losses.tables.limits import NO_LIMITS, Limits, TableError
-from losses.tables.wording import listed, quoted
+from losses.tables.table import Table, distinct_names
+from losses.tables.wording import listed, named, quoted
 
-BLOCK_CELLS = 1_000_000  # parsed at a time, which bounds the parser's memory and its hold on the GIL
-_LABEL_NAME = re.compile(r"y|(.*[ _.-])?(label|class|target|category|species|outcome)(e?s|[ _.-]?(id|name))?")
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """A parsed file. `select` makes a data set of it, for any choice of label."""
-
-    columns: list[str]
-    guessed_label: str
-    contents: list[Numbers | Categories] = field(repr=False)
-    layout: Layout = field(repr=False)
-
-    @property
-    def rows(self) -> int:
-        return len(self.layout.row_numbers)
-
-    def position(self, name: str) -> int:
-        """Where a column is. Letter case matters only if it tells two columns apart."""
-        if tidy(name) in self.columns:
-            return self.columns.index(tidy(name))
-        alike = [i for i, column in enumerate(self.columns) if folded(column) == folded(name)]
-        if len(alike) == 1:
-            return alike[0]
-        choices = listed([self.columns[i] for i in alike] or self.columns)
-        problem = f"No column is named {quoted(name)}. Choose from {choices}."
-        raise TableError(" ".join([problem, *self.layout.notes]))
-
-    def text(self, position: int) -> pd.Series:
-        """A column as it was typed: the labels 1.1 and 1.10 are one number but two classes."""
-        return _text(self.layout, [position])[position]
+FORMATS = "CSV or other separated text, .xlsx, Parquet, or .npz with arrays X and y"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # those that Excel writes in western languages
+# How some files start that `filetype` does not know, or that would pass for text.
+OTHER_FORMATS = {
+    rb"(\xef\xbb\xbf)?\s*(\{\s*[\"}]|\[\s*[\[{])": "JSON",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "HTML or XML",
+    rb"(?is)(%.*\n)?@relation": "ARFF",
+    rb"\S+( +\d+:\S+){2}": "LIBSVM data",
+    rb"%PDF": "a PDF",
+    rb"\x80[\x02-\x05]": "a pickle",
+    rb"\x93NUMPY": "a single NumPy array",
+    rb"\x89HDF": "HDF5",
+    rb"ARROW1": "Arrow or Feather",
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted Office file, such as .xls",
+}
 
 
 def parse_table(data: bytes, limits: Limits = NO_LIMITS) -> Table:
+    """The format is told from the content. Limits hold for the unpacked size."""
     limits.check_size(len(data))
-    layout = find_layout(data, limits)
-    contents: dict[int, Numbers | Categories] = dict(_plain_numbers(layout))
-    positions = range(len(layout.names))
-    if others := [position for position in positions if position not in contents]:
-        for position, cells in _text(layout, others).items():
-            contents[position] = read_column(cells, layout.decimal_mark)
-    ordered = [contents[position] for position in positions]
-    guess = max(positions, key=lambda i: _label_merit(layout.names[i], ordered[i], i, len(ordered)))
-    return Table(layout.names, layout.names[guess], ordered, layout)
-
-
-def _blocks(layout: Layout, positions: list[int], **options: Any) -> Iterator[pd.DataFrame]:
+    kind = "gzip"
     try:
-        yield from pd.read_csv(
-            io.BytesIO(layout.body),
-            sep=layout.separator,
-            header=None,
-            usecols=positions,
-            skipinitialspace=True,
-            keep_default_na=False,
-            low_memory=False,
-            chunksize=max(1, BLOCK_CELLS // max(len(layout.names), 20)),
-            **options,
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(
+                limits.most_bytes + 1 if limits.most_bytes else -1
+            )
+            limits.check_size(len(data))
+        if data.startswith(b"PAR1"):
+            kind = "Parquet"
+            return _parquet(data, limits)
+        if data.startswith(b"PK\x03\x04"):
+            kind = ".xlsx, .npz or zip"
+            return _zipped(data, limits)
+    except (TableError, MemoryError):
+        raise
+    except Exception:  # each library has errors of its own, whose messages may quote the file
+        raise TableError(f"This {kind} file is damaged or cut short. Save it again.") from None
+    return from_text(_text(data), limits)
+
+
+def _unsupported(kind: str) -> TableError:
+    return TableError(f"The file is {kind}, which cannot be read here. Save the table as {FORMATS}.")
+
+
+def _text(data: bytes) -> str:
+    for start, kind in OTHER_FORMATS.items():
+        if re.match(start, data[:20_000]):
+            raise _unsupported(kind)
+    text = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=np.inf).best()
+    if text is None or len(re.findall("[\x00-\x08\x0e-\x1a]", str(text)[:1000])) > 20:
+        known = filetype.guess(data)
+        raise _unsupported(
+            f"a .{known.extension} file" if known else "not text in UTF-8, UTF-16 or Windows-1252"
         )
-    except pd.errors.ParserError:
-        raise TableError(f"A quote in row {layout.row_numbers[-1]} is never closed.") from None
+    return str(text)
 
 
-def _text(layout: Layout, positions: list[int]) -> pd.DataFrame:
-    return pd.concat(_blocks(layout, positions, dtype=object, na_filter=False))
+def _zipped(data: bytes, limits: Limits) -> Table:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    limits.check_size(sum(entry.file_size for entry in archive.infolist()))  # zipfile never reads past these
+    names = archive.namelist()
+    if "xl/workbook.xml" in names:
+        return _workbook(data, limits)
+    if all(name.endswith(".npy") for name in names):
+        return _arrays(data, limits)
+    extension = filetype.guess_extension(data)
+    raise _unsupported("a zip archive" if extension == "zip" else f"a .{extension} file")
 
 
-def _plain_numbers(layout: Layout) -> dict[int, Numbers]:
-    """The columns that pandas can read as numbers unaided: nearly all, in most files."""
-    width = len(layout.names)
-    values = np.empty((len(layout.row_numbers), width), order="F")
-    plain = np.ones(width, dtype=bool)
-    options = {"decimal": layout.decimal_mark or ".", "na_values": NO_NUMBER}
-    for block in _blocks(layout, list(range(width)), **options):
-        numeric = np.array([dtype.kind in "iuf" for dtype in block.dtypes])
-        if layout.decimal_mark is None and layout.separator == ";":
-            # Where semicolons are the custom, 1.234 may be a thousand: `read_column` looks closer.
-            numeric &= [dtype.kind != "f" for dtype in block.dtypes]
-        plain &= numeric
-        values[block.index[0] : block.index[-1] + 1, plain] = block.loc[:, plain].to_numpy(dtype=float)
-    return {int(position): Numbers(values[:, position], {}) for position in np.flatnonzero(plain)}
+def _workbook(data: bytes, limits: Limits) -> Table:
+    """The sheet with the most cells near its top, since a cover or a legend often comes first."""
+    import openpyxl
 
-
-def _label_merit(name: str, column: Numbers | Categories, position: int, width: int) -> tuple[bool, ...]:
-    """Compared in order: a label is named as one, repeats, and is usually text at either end of the row."""
-    is_text = isinstance(column, Categories)
-    values = column.codes if isinstance(column, Categories) else column.values[np.isfinite(column.values)]
-    distinct = len(pd.unique(values)) if (values == np.round(values)).all() else len(values)
-    repeats = 2 <= distinct <= len(values) / 3
-    return (
-        distinct > 1 and bool(_LABEL_NAME.fullmatch(folded(name))),
-        repeats,
-        distinct > 2 and position in (0, width - 1),
-        is_text,
-        distinct > 2,
-        position == width - 1,
+    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
+        sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some programs state them wrongly
+    sheet = max(
+        sheets,
+        key=lambda s: sum(
+            cell is not None for row in s.iter_rows(max_row=50, values_only=True) for cell in row
+        ),
     )
+    table = from_rows((["" if cell is None else str(cell) for cell in row] for row in sheet.values), limits)
+    if others := [other.title for other in sheets if other is not sheet]:
+        table.notes.insert(0, f"Read sheet {quoted(sheet.title)}, and not {listed(others)}.")
+    return table
+
+
+def _arrays(data: bytes, limits: Limits) -> Table:
+    arrays = np.load(io.BytesIO(data), allow_pickle=False)
+    keys = {key.lower(): key for key in sorted(arrays.files, reverse=True)}
+    if not {"x", "y"} <= keys.keys():
+        raise TableError(f"An .npz file needs arrays named X and y. This one has {listed(arrays.files)}.")
+    try:
+        x, y = arrays[keys["x"]], arrays[keys["y"]].squeeze()
+    except ValueError:
+        raise TableError(
+            "X or y is damaged or holds Python objects, which are never unpickled. "
+            "Save X.astype(float) and y.astype(str)."
+        ) from None
+    if x.dtype.kind not in "biuf" or y.ndim != 1 or x.shape[:1] != y.shape or not x.size:
+        raise TableError(
+            f"X must have a row of numbers for each label in y. X is {x.dtype}{x.shape} and y is {y.shape}."
+        )
+    x = x.reshape(len(y), -1)
+    limits.check_shape(len(y), x.shape[1] + 1)
+    others = sorted(set(arrays.files) - {keys["x"], keys["y"]})
+    notes = [f"Read X and y, and not {listed(others)}."] if others else []
+    cells = [
+        *map(pa.array, np.ascontiguousarray(x.T, np.promote_types(x.dtype, np.float32))),
+        pa.array(y, from_pandas=True),
+    ]
+    return Table([*(f"x{i}" for i in range(x.shape[1])), "y"], cells, np.arange(len(y)) + 1, notes)
+
+
+def _parquet(data: bytes, limits: Limits) -> Table:
+    import pyarrow.parquet
+
+    about = pyarrow.parquet.read_metadata(pa.BufferReader(data))
+    if not about.num_rows:
+        raise TableError("The file has no rows.")
+    limits.check_shape(about.num_rows, about.num_columns)
+    parts = [
+        about.row_group(i).column(j) for i in range(about.num_row_groups) for j in range(about.num_columns)
+    ]
+    limits.check_size(sum(max(part.total_uncompressed_size, 4 * part.num_values) for part in parts))
+    # Text stays a dictionary: one long value, repeated, would unpack to far more than the file states.
+    texts = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]
+    table = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read()
+    table.validate(full=True)
+    names, cells, others = [], [], []
+    for name, column in zip(table.column_names, (column.combine_chunks() for column in table), strict=True):
+        if _is_plain(column.type):
+            names.append(name)
+            cells.append(column)
+        elif width := _list_length(column):  # such as embeddings
+            limits.check_shape(table.num_rows, len(names) + width)
+            names += [f"{name}[{i}]" for i in range(width)]
+            cells += [pc.list_element(column, i) for i in range(width)]
+        else:
+            others.append(name)
+    notes = others and [f"Left out {named('column', others)}: not text, numbers or lists of one length."]
+    return Table(distinct_names(names), cells, np.arange(table.num_rows) + 1, notes)
+
+
+def _is_plain(kind: pa.DataType) -> bool:
+    return not pa.types.is_nested(kind) and "binary" not in str(kind) and "extension" not in str(kind)
+
+
+def _list_length(column: pa.Array) -> int:
+    if not hasattr(column, "value_lengths") or not _is_plain(column.type.value_type):
+        return 0
+    shortest, longest = pc.min_max(column.value_lengths()).as_py().values()
+    return longest if shortest == longest else 0

@@ -17,17 +17,17 @@ def quoted(name: str) -> str:
     return f"“{printable(name[:LONGEST_NAME])}{'…' if len(name) > LONGEST_NAME else ''}”"
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: int | np.integer, noun: str) -> str:
     plural = "es" if noun.endswith("s") else "s"
     return f"{number:,} {noun}{'' if number == 1 else plural}"
 
 
-def listed(items: Sequence[object] | np.ndarray) -> str:
+def listed(items: Sequence[object] | np.ndarray, joint: str = "and") -> str:
     """The first few items, text in quotes, and a count of the rest."""
     shown = [quoted(item) if isinstance(item, str) else str(item) for item in items[:LONGEST_LIST]]
     if len(items) > LONGEST_LIST:
         shown.append(f"{len(items) - LONGEST_LIST:,} more")
-    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"
+    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} {joint} {shown[-1]}"
 
 
 def named(noun: str, items: Sequence[object] | np.ndarray) -> str:

@@ -1,5 +1,4 @@
 import csv
-import io
 import unicodedata
 from dataclasses import replace
 
@@ -8,26 +7,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from losses.tables import PAGE_LIMITS, Limits, TableError, parse_table, select
-
-HEADER = ["length", "weight", "depth", "species"]
-CLASSES = ["Adélie", "Gentoo", "Rock hopper"]
-NUMBERS = (np.random.default_rng(0).normal(size=(60, 3)) * [3, 900, 1] + [0, 1200, 9]).round(2)
-LABELS = [CLASSES[i % 3] for i in range(60)]
-
-
-def rows(spell=str):
-    return [[*map(spell, numbers), label] for numbers, label in zip(NUMBERS.tolist(), LABELS, strict=True)]
-
-
-def saved(table, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows(table)
-    return text.getvalue()
-
-
-def read(text, label=None):
-    return select(parse_table(text.encode()), label)
+from losses.tables import PAGE_LIMITS, LabelNeeded, Limits, TableError, parse_table, select
+from tests.losses.tables.penguins import (
+    CLASSES,
+    CLEAN,
+    HEADER,
+    LABELS,
+    NUMBERS,
+    assert_holds,
+    read,
+    rows,
+    saved,
+    with_column,
+)
 
 
 def edited(column, changes):
@@ -37,24 +29,10 @@ def edited(column, changes):
     return saved([HEADER, *table])
 
 
-def with_column(name, cells):
-    return saved([[name, *HEADER], *([cell, *row] for cell, row in zip(cells, rows(), strict=True))])
-
-
-def standardised(features):
-    return (features - np.nanmean(features, axis=0)) / np.nanstd(features, axis=0)
-
-
-def assert_holds(dataset, numbers=NUMBERS, labels=LABELS):
-    np.testing.assert_allclose(standardised(dataset.features), standardised(numbers), atol=1e-4)
-    assert [dataset.class_names[code] for code in dataset.labels] == labels
-
-
 def european(number):
     return f"{number:,.2f}".translate(str.maketrans(".,", ",."))
 
 
-CLEAN = saved([HEADER, *rows()])
 SAME_TABLE = {
     "clean": CLEAN,
     "tabs": saved([HEADER, *rows()], delimiter="\t"),
@@ -70,6 +48,9 @@ SAME_TABLE = {
     "thousands points": saved([HEADER, *rows(european)], delimiter=";"),
     "thousands commas": saved([HEADER, *rows("{:,}".format)]),
     "thousands spaces": saved([HEADER, *rows(lambda n: european(n).replace(".", "\xa0"))], delimiter=";"),
+    "aligned with spaces": CLEAN.replace(",", "   ")
+    .replace("\n", "\n  ")
+    .replace("Rock hopper", '"Rock hopper"'),
     "typographic minus": CLEAN.replace("-", "−"),
     "accountant's minus": saved([HEADER, *rows(lambda n: f"({-n})" if n < 0 else n)]),
     "percent": saved([HEADER, *rows("{}%".format)]),
@@ -90,16 +71,21 @@ REPORTED = {
     "units": (saved([HEADER, ["cm", "g", "cm", ""], *rows()]), "row 2: titles, units"),
     "footnote": (CLEAN + "Source: a survey\n", "row 62: titles"),
     "totals": (CLEAN + "1,2,3,\n", "row 62: no label"),
-    "repeated header": (CLEAN + saved([HEADER]), "class “species” (row 62)"),
+    "repeated header": (CLEAN + saved([HEADER]), "row 62: titles"),
     "no header": (saved(rows()), "no header"),
     "title and no header": ("Penguins,,,\n" + saved(rows()), "no header"),
     "numbers as names": (saved([[7, 3, 12, "species"], *rows()]), "row 1 as the header"),
     "trailing separator": (CLEAN.replace("\n", ",\n"), "“(column 5)”: no values"),
-    "rare class": (CLEAN + "1,2,3,King\n" * 4, "class “King” (rows 62, 63, 64 and 65)"),
-    "label marked missing": (CLEAN + "1,2,3,NA\n" * 6, "read “NA” as no value"),
+    "padded footnote": (CLEAN + "Source: a survey,,,\n", "row 62: titles"),
+    "index from pandas": (with_column("", np.arange(60) % 20), "“(column 1)”: an index"),
+    "sampled index": (with_column("Unnamed: 0", np.arange(60) * 37 % 1009), "“Unnamed: 0”: an index"),
+    "index after joining": (with_column("index", np.arange(60) % 20), "“index”: an index"),
+    "row names from R": (with_column("", range(60))[1:], "one name short"),
+    "two-row header": (saved([["size", "", "", "kind"], HEADER, *rows()]), "row 1: titles"),
+    "cell of two lines": (CLEAN.replace("Rock hopper", '"Rock\nhopper"', 1), "several lines in row 4"),
     "slip of case": (CLEAN.replace("Gentoo", "gentoo", 1), "read “gentoo” as “Gentoo”"),
-    "named id": (with_column("birdId", NUMBERS[:, 0]), "“birdId”: named like an identifier"),
-    "counter": (with_column("no", np.random.default_rng(0).permutation(60) + 100), "“no”: a row counter"),
+    "named id": (with_column("birdId", np.arange(60) * 37 % 1009), "“birdId”: an index"),
+    "counter": (with_column("no", np.random.default_rng(0).permutation(60) + 100), "“no”: an index"),
     "free text": (with_column("remark", [f"seen\nday {i}" for i in range(60)]), "“remark”: text"),
     "constant": (with_column("year", [2020] * 60), "“year”: the same value"),
     "mixed units": (with_column("cost", [f"{'$€'[i % 2]}{i}" for i in range(60)]), "“cost”: text"),
@@ -116,11 +102,12 @@ def test_whatever_is_left_out_is_reported(text, note):
 @pytest.mark.parametrize(
     ("cell", "note"),
     [
-        ("", "1 missing number"),
-        ("n/a", "1 missing number"),
-        ("-inf", "1 infinite number"),
-        ("about 3", "“about 3” in row 2"),
-        ("#DIV/0!", "1 unreadable number"),
+        ("", "1 cell without"),
+        ("n/a", "1 cell without"),
+        ("-inf", "1 cell without"),
+        ("about 3", "such as “about 3”"),
+        ("#DIV/0!", "such as “#DIV/0!”"),
+        (" $- ", "such as “$-”"),
     ],
 )
 def test_a_cell_without_a_number_is_a_reported_gap(cell, note):
@@ -145,26 +132,70 @@ def test_row_numbers_are_those_of_a_spreadsheet():
 
 def test_categories_become_one_feature_each():
     dataset = read(with_column("island", ["north", "south", "", "north"] * 15))
-    assert dataset.features[:4, :3].tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 0, 0]]
-    assert "“island” as categories" in dataset.notes[0]
+    assert dataset.features[:4, :3].tolist() == [[0, 1, 0], [0, 0, 1], [1, 0, 0], [0, 1, 0]]
+    assert "“island”, read text as categories" in dataset.notes[0]
 
 
 def test_a_table_of_text_alone_keeps_its_header():
-    dataset = read(saved([["cap", "kind"], *(["ab"[i % 2], label] for i, label in enumerate(LABELS))]))
+    dataset = read(
+        saved([["cap", "kind"], *(["ab"[i % 2], label] for i, label in enumerate(LABELS))]), "kind"
+    )
     assert (dataset.label, dataset.features.shape) == ("kind", (60, 2))
 
 
 def test_a_copy_of_the_label_is_pointed_out():
-    assert "“code”, which may give the label away" in read(with_column("code", [0, 1, 2] * 20)).notes[0]
+    assert "“code”, the class alone decides" in read(with_column("code", [0, 1, 2] * 20)).notes[0]
 
 
-@pytest.mark.parametrize("names", [["a", "A", "b"], ["1.1", "1.10", "2"], ["01", "1", "None"]])
+@pytest.mark.parametrize("names", [["A", "a", "b"], ["250", "250.0", "250.00"], ["01", "1", "NA"]])
 def test_labels_that_only_look_alike_stay_apart(names):
     assert read(edited(3, dict(enumerate(names * 20))), "species").class_names == names
 
 
-def test_whole_labels_may_have_a_decimal_point():
-    assert read(edited(3, dict(enumerate(["1", "1.0", "2.0"] * 20)))).class_names == ["1", "2"]
+def test_every_labelled_row_counts_and_odd_classes_are_pointed_out():
+    extra = ["King", "NA", "NA", *["GENTOO"] * 5]
+    dataset = read(CLEAN + "".join(f"{i},2,3,{label}\n" for i, label in enumerate(extra)))
+    assert [dataset.class_names[code] for code in dataset.labels] == LABELS + extra
+    notes = " ".join(dataset.notes)
+    assert "Took “NA” as a class" in notes and "“GENTOO” and “Gentoo” apart" in notes
+    assert "2 classes with fewer than 5 rows: “King” and “NA”" in notes
+
+
+def test_a_measurement_stays_one_however_often_it_is_below_detection():
+    dataset = read(edited(1, dict.fromkeys(range(35), "<LOD")))
+    assert np.isnan(dataset.features).sum(axis=0).tolist() == [0, 35, 0]
+    assert "35 cells" in dataset.notes[0] and "“<LOD”" in dataset.notes[0]
+
+
+def test_a_few_numbers_and_a_word_are_categories():
+    assert read(with_column("doors", [2, 3, 4, "5 or more"] * 15), "species").features.shape == (60, 7)
+
+
+def test_one_number_or_nothing_is_yes_or_no():
+    column = read(with_column("ringed", ["1", ""] * 30), "species").features[:, 0]
+    assert column[0] > column[1] and len(set(column)) == 2
+
+
+@pytest.mark.parametrize("cells", [NUMBERS[:, 0], np.arange(60) * 7 % 12], ids=["measured", "repeating"])
+@pytest.mark.parametrize("name", ["index", "row", "store_id"])
+def test_no_feature_is_dropped_for_its_name_alone(name, cells):
+    assert_holds(read(with_column(name, cells), "species"), np.column_stack([cells, NUMBERS]))
+
+
+@pytest.mark.parametrize(("column", "code"), [(0, -9999), (1, 99999), (2, 1e30), (2, -4321)])
+def test_a_code_for_no_value_is_a_reported_gap_unless_the_column_is_kept(column, code):
+    table = parse_table(edited(column, {3: code, 9: code}).encode())
+    expected = NUMBERS.copy()
+    expected[[3, 9], column] = np.nan
+    assert_holds(select(table), expected)
+    assert f"“{code:g}” in 2 cells" in select(table).notes[0]
+    expected[[3, 9], column] = code
+    assert_holds(select(table, keep=[HEADER[column]]), expected)
+
+
+@pytest.mark.parametrize("cells", [np.exp(2 * NUMBERS[:, 0] / 3), [0] * 58 + [1, 70], np.arange(60) * 17 - 4])
+def test_a_long_tail_or_a_rare_count_is_no_code(cells):
+    assert not np.isnan(read(with_column("x", cells), "species").features).any()
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e200, 0), (1e-200, 0), (100, 1.7e12)])
@@ -175,18 +206,65 @@ def test_extreme_numbers_keep_their_information(scale, shift):
 def test_numbered_names_are_a_header_even_above_numbered_classes():
     numbers = np.random.default_rng(0).integers(9, size=(60, 5))
     table = parse_table(saved([range(5), *numbers]).encode())
-    assert (table.columns, table.rows, table.guessed_label) == (list("01234"), 60, "4")
+    assert (table.columns, table.rows) == (list("01234"), 60)
 
 
-def test_the_label_is_guessed_by_name_then_by_content():
-    assert (
-        parse_table(with_column("Target", [1, 2] * 30).replace("species", "site").encode()).guessed_label
-        == "Target"
+@pytest.mark.parametrize(
+    ("name", "cells", "label"),
+    [
+        ("Target", [1, 2] * 30, "Target"),
+        ("y", NUMBERS[:, 0], "kind"),
+        ("site", ["north", "south"] * 30, ["site", "kind"]),
+        ("quality", [3, 4, 5, 6] * 15, ["kind", "quality"]),
+        ("travel class", [1, 2] * 30, ["kind", "travel class"]),
+    ],
+)
+def test_the_label_is_guessed_only_when_it_is_plain(name, cells, label):
+    try:
+        outcome = read(with_column(name, cells).replace("species", "kind")).label
+    except LabelNeeded as error:
+        outcome = error.candidates
+    assert outcome == label
+
+
+def test_the_one_text_column_among_pixels_is_the_label():
+    pixels = np.random.default_rng(0).integers(4, size=(60, 9))
+    assert read(saved([["mark", *"abcdefghi"], *np.column_stack([LABELS, pixels])])).label == "mark"
+
+
+def test_drop_and_keep_overrule_the_reader():
+    table = parse_table(with_column("no", range(60)).encode())
+    dataset = select(table, drop=["Weight"], keep=["1"])
+    assert_holds(dataset, np.column_stack([range(60), NUMBERS[:, ::2]]))
+    assert (dataset.notes, dataset.left_out) == (["Left out column “weight”: as asked."], ("weight",))
+    with pytest.raises(TableError, match="“no” can be only one"):
+        select(table, drop=["no"], keep=["no"])
+
+
+def test_copies_are_found_behind_an_index():
+    dataset = read(saved([["", *HEADER], *([i, *row] for i, row in enumerate(rows() * 2))]))
+    assert dataset.originals.tolist() == [*range(60)] * 2
+    assert "60 rows with the features of an earlier one" in dataset.notes[-1]
+
+
+def test_coarse_features_repeat_without_being_copies():
+    votes = np.random.default_rng(0).integers(2, size=(60, 4))
+    dataset = read(saved([[*"abcd", "label"], *np.column_stack([votes, LABELS])]))
+    assert dataset.originals.tolist() == [*range(60)]
+
+
+def test_a_test_file_is_matched_by_name_and_follows_the_training_rows():
+    table = parse_table(with_column("id", range(60)).encode())
+    test = [map(str.upper, HEADER), rows()[0], [1, 2, 3, "King"], [4, 5, 6, ""], [7, 8, 9, "Gentoo"]]
+    dataset = select(table, test=parse_table(saved(list(row)[::-1] for row in test).encode()))
+    assert_holds(
+        dataset, np.vstack([NUMBERS, NUMBERS[0], [1, 2, 3], [7, 8, 9]]), [*LABELS, "Adélie", "King", "Gentoo"]
     )
-    assert (
-        parse_table(saved([["kind", *"cba"], *(row[::-1] for row in rows())]).encode()).guessed_label
-        == "kind"
-    )
+    notes = " ".join(dataset.notes)
+    assert dataset.test_rows == 3 and "row 4 of the test file: no label" in notes
+    assert "Only the test file has class “King”" in notes and "1 test row with the features of" in notes
+    with pytest.raises(TableError, match="test file lacks column “length”"):
+        select(table, test=parse_table(saved(row[1:] for row in [HEADER, *rows()]).encode()))
 
 
 def test_one_parse_serves_any_label_in_any_letter_case():
@@ -202,24 +280,31 @@ def test_repeated_names_are_told_apart():
     ]
 
 
-def thousands(mark):
-    weights = [f"{900 + 7 * i:,}".replace(",", mark) for i in range(60)]
-    return saved([["weight", "species"], *zip(weights, LABELS, strict=True)], delimiter=";").encode()
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("mark", ".,")
+def test_a_mark_that_may_set_off_thousands_is_read_so_and_reported(mark, separator):
+    weights = 900 + 7 * np.arange(60)
+    cells = ["NA", *(f"{weight:,}".replace(",", mark) for weight in weights[1:])]
+    dataset = read(saved([["weight", "species"], *zip(cells, LABELS, strict=True)], delimiter=separator))
+    assert_holds(dataset, np.append(np.nan, weights[1:])[:, None])
+    assert f"“1{mark}005” as 1005" in dataset.notes[0]
 
 
 REFUSED = {
     "empty": (b" \n", "empty"),
     "header only": (saved([HEADER]).encode(), "no rows of data"),
-    "Latin-1": (CLEAN.encode("latin-1"), "UTF-8"),
-    "UTF-16": (CLEAN.encode("utf-16"), "UTF-8"),
-    "one column": (b"a b\n1 2\n3 4\n", "only one column"),
+    "one column": (b"a\n1\n3\n", "only one column"),
     "short row": ((CLEAN + "1,2,Gentoo\n").encode(), "Row 62.* 3 cells where other rows have 4"),
     "long row": ((CLEAN + "1,2,3,5,Gentoo\n").encode(), "Row 62.* 5 cells"),
     "unquoted decimal commas": (CLEAN.replace(".", ",").encode(), "Row 1.* 4 cells where other rows have 7"),
     "unclosed quote": (edited(3, {40: "@"}).replace("@", '"').encode(), "quote in row 42"),
-    "1,234 beside 987": (thousands(","), "“1,005” could set off decimals or thousands"),
-    "1.234 beside 987": (thousands("."), "“1.005” could set off decimals or thousands"),
-    "one class": (edited(3, dict.fromkeys(range(60), "x")).encode(), "cannot be the label"),
+    "stray quotes": (edited(3, {10: "@a", 40: "b@"}).replace("@", '"').encode(), "quote in row 12"),
+    "stray quotes, one row apart": (
+        edited(0, {10: "@1", 11: "2@"}).replace("@", '"').encode(),
+        "quote in row 12",
+    ),
+    "few rows": (saved([HEADER, *rows()[:6]]).encode(), "at least 10 different rows"),
+    "one class": (edited(3, dict.fromkeys(range(60), "x")).encode(), "Which column is the label"),
     "no features": (saved([["id", "y"], *enumerate(LABELS)]).encode(), "No column but the label"),
 }
 
@@ -271,5 +356,4 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(start, length, patc
     except TableError:
         return
     assert len(dataset.features) == len(dataset.labels) == len(dataset.row_numbers)
-    assert np.bincount(dataset.labels).min() >= 5
     assert not np.isinf(dataset.features).any()
