@@ -11,32 +11,35 @@ from app.runtime.config import uploads_enabled
 from app.runtime.jobs import Lane
 from app.runtime.messages import Update
 from app.sections.section import Section
+from app.sections.table_uploads import LABEL, dataset_of, is_large
 from app.state import State
 from app.state.real_data import DigitsJob, Job, UploadJob
 from app.state.uploads import PIECE_BYTES, Refused, Upload
 from losses.catalog import CATALOG
 
-# The functions import `losses.tables` themselves, since it brings pandas and SciPy with it.
+# The functions import `losses.tables` themselves, since it brings Arrow and SciPy with it.
 if TYPE_CHECKING:
     from losses.tables import Comparison, Dataset
 
 PROGRESS_SECONDS = 0.2
-TABLES = Lane("tables", running=2, waiting=8, around_step=compiling.unwritten)
-# Apart from TABLES, where a second's work would wait behind uploads that take minutes.
+# Each has a thread of its own, so a second's work never waits behind a table that takes a minute.
+LARGE_TABLES = Lane("large tables", running=2, waiting=8, around_step=compiling.unwritten)
+SMALL_TABLES = Lane("small tables", running=2, waiting=100, around_step=compiling.unwritten)
 DIGITS = Lane("digits", running=2, waiting=100)
+NO_RESULT = dict.fromkeys(("real-verdict", "real-scores", "real-examples", "real-k-note"), "")
 
 
 def _facts() -> dict[str, object]:
     state = State()
-    return {"uploads": uploads_enabled(), "loss": CATALOG[state.code_loss], "k": state.real_k}
+    return {"uploads": uploads_enabled(), "loss": CATALOG[state.code_loss], "k": state.code_k}
 
 
 section = Section("real-data", further=True, facts=_facts)
 
 
 @section.view(keep=32)
-def code(code_loss: str, real_k: int) -> Update:
-    return Update(text={"real-code": section.prose.snippet(CATALOG[code_loss], real_k)})
+def code(code_loss: str, code_k: int) -> Update:
+    return Update(text={"real-code": section.prose.snippet(CATALOG[code_loss], code_k)})
 
 
 @section.view(keep=1, lane=DIGITS)
@@ -49,17 +52,20 @@ def limits() -> Iterator[Update]:
 
 
 @section.view()
-def source(upload: Upload | None) -> Update:
-    return Update(text={"real-account": ""}, data={"source": "upload" if upload else "digits"})
+def greeting(real_resumed: bool) -> Update:
+    """The script answers with `resume`."""
+    return Update(data={} if real_resumed else {"greeting": True})
 
 
 @section.view()
 def opening(real_job: Job | None) -> Update:
     """Clear what no longer holds, before the new job has its turn."""
-    text = dict.fromkeys(("real-verdict", "real-scores", "real-examples", "real-k-note"), "")
     if real_job is None:
-        return Update(text=text | {"real-status": "Cancelled."}, data={"phase": "cancelled"})
-    return Update(text=text | {"real-status": "Starting…"}, data={"phase": "running", "progress": 0})
+        return Update()
+    return Update(
+        text=NO_RESULT | {"real-status": "Starting…", "real-account": ""},
+        data={"phase": "running", "progress": 0, "job": real_job.name, "missing": False},
+    )
 
 
 @section.view(keep=32, lane=DIGITS, status="real-status")
@@ -69,22 +75,42 @@ def on_digits(digits_job: DigitsJob) -> Iterator[Update]:
     yield from _compare(tables.digits(digits_job.components), digits_job)
 
 
-@section.view(lane=TABLES, status="real-status")
-def on_upload(upload_job: UploadJob) -> Iterator[Update]:
-    """Each job parses the file anew, so that between jobs a reader holds its bytes and nothing more."""
+@section.view(lane=SMALL_TABLES, status="real-status")
+def on_small_upload(small_upload_job: UploadJob) -> Iterator[Update]:
+    yield from _compare_upload(small_upload_job)
+
+
+@section.view(lane=LARGE_TABLES, status="real-status")
+def on_large_upload(large_upload_job: UploadJob) -> Iterator[Update]:
+    yield from _compare_upload(large_upload_job)
+
+
+def _compare_upload(job: UploadJob) -> Iterator[Update]:
+    """Each job parses the file anew, so that between jobs a reader holds its bytes at most."""
     from losses import tables
 
-    yield Update(text={"real-status": "Reading the file…", "real-account": ""})
+    data, job.upload.is_awaited = job.upload.data, False
+    if data is None:
+        yield Update(text={"real-status": "Sending the file again…"}, data={"missing": True})
+        return
+    yield Update(text={"real-status": "Reading the file…"})
     try:
-        table = tables.parse_table(upload_job.upload.data, tables.PAGE_LIMITS)
-        guessed = upload_job.label not in range(len(table.columns))
-        label = table.guessed_label if guessed else table.columns[upload_job.label or 0]
+        table = tables.parse_table(data, tables.PAGE_LIMITS)
         names = [_short(name) for name in table.columns]
-        yield Update(data={"columns": {"names": names, "label": table.columns.index(label)}})
-        dataset = tables.select(table, label, tables.PAGE_LIMITS)
-        del table
-        yield Update(text={"real-account": section.prose.account(dataset, guessed)})
-        yield from _compare(dataset, upload_job)
+        chosen = job.roles.find(LABEL) if LABEL in job.roles[: len(names)] else None
+        yield Update(data={"columns": {"names": names, "label": chosen}})
+        dataset = dataset_of(table, job.roles, tables.PAGE_LIMITS)
+        columns = {"names": names, "label": table.columns.index(dataset.label)}
+        del data, table
+        yield Update(
+            text={"real-account": section.prose.account(dataset, guessed=chosen is None)},
+            data={"columns": columns, "classes": len(dataset.class_names)},
+        )
+        yield from _compare(dataset, job)
+    except tables.LabelNeeded as question:
+        yield Update(
+            text={"real-status": f"{question} Choose it under “Label column”."}, data={"phase": "asking"}
+        )
     except tables.TableError as error:
         yield Update(text={"real-status": str(error)}, data={"phase": "failed"})
     except Exception as error:
@@ -122,7 +148,7 @@ def _result(dataset: "Dataset", comparison: "Comparison", job: Job) -> Update:
         text={
             "real-status": f"Tested on all {len(dataset.labels):,} rows.",
             "real-source": source,
-            "real-verdict": comparison.verdict,
+            "real-verdict": section.prose.verdict(*comparison.verdict.split("\n", 1)),
             "real-scores": section.prose.scores(comparison),
             "real-examples": section.prose.examples(comparison, image, _short),
         },
@@ -138,26 +164,41 @@ def _short(name: str) -> str:
 
 
 @section.action
-def receive(state: State, size: int, offset: int, piece: str, label: int | None) -> Update:
+def resume(state: State, roles: str | None, classes: int, ended_job: str) -> None:
+    """Take up where the browser is: with a file if there are `roles`, and at rest if its job is still the one."""
+    # The file is asked for only when a job needs it.
+    state.hold(None if roles is None else Upload(0), roles or "")
+    state.param.update(real_resumed=True, upload_classes=classes)
+    state.real_resting = state.real_job is not None and state.real_job.name == ended_job
+
+
+@section.action
+def receive(state: State, size: int, offset: int, piece: str, roles: str) -> Update:
     """Take one piece of a file, in base64. Until the last, the reader keeps the table they had."""
     from losses.tables import PAGE_LIMITS, TableError
 
     try:
         if not uploads_enabled():
             raise Refused("Uploads are switched off on this server.")
-        if offset == 0:
+        if offset == 0 or state.arriving is None:
             PAGE_LIMITS.check_size(size)
-            state.arriving = Upload(int(size))
-        if state.arriving is None or state.arriving.received != offset:
-            raise Refused("The file did not arrive whole. Choose it again.")
-        state.arriving.append(b64decode(piece))
+            state.arriving = Upload(size)
+        upload = state.arriving
+        upload.append(offset, _decoded(piece))
     except (Refused, TableError) as error:
         state.arriving = None
         return Update(data={"receipt": {"refusal": str(error)}})
-    received = state.arriving.received
-    if received == state.arriving.size:
-        state.hold(state.arriving, _position(label))
-    return Update(data={"receipt": {"received": received}})
+    if upload.received == upload.size:
+        state.hold(upload, roles, is_large(upload, roles))
+        state.upload_classes = 0
+    return Update(data={"receipt": {"received": upload.received}})
+
+
+def _decoded(piece: str) -> bytes:
+    try:
+        return b64decode(piece, validate=True)
+    except ValueError:
+        raise Refused("The file was damaged on its way. Choose it again.") from None
 
 
 @section.action
@@ -171,19 +212,25 @@ def use_digits(state: State) -> None:
 
 
 @section.action
-def choose_label(state: State, position: int) -> None:
-    state.upload_label = _position(position)
+def choose_columns(state: State, roles: str) -> None:
+    if state.upload:
+        state.param.update(upload_roles=roles, upload_is_large=is_large(state.upload, roles))
 
 
 @section.action
-def cancel(state: State) -> None:
-    state.cancelled_job = state.real_job or state.cancelled_job
+def count_classes(state: State, classes: int) -> None:
+    """A job cannot change the state, so what it has read comes back from the browser."""
+    state.upload_classes = classes
+
+
+@section.action
+def cancel(state: State) -> Update:
+    state.real_resting = True
+    if state.upload:
+        state.upload.is_awaited = False
+    return Update(text=NO_RESULT | {"real-status": "Cancelled."}, data={"phase": "cancelled"})
 
 
 @section.action
 def run_again(state: State) -> None:
-    state.cancelled_job = None
-
-
-def _position(label: object) -> int | None:
-    return label if isinstance(label, int) else None
+    state.real_resting = False

@@ -7,6 +7,8 @@ import param
 from app.state.essay import EssayState
 from app.state.uploads import Upload
 
+DIGIT_CLASSES = 10
+
 
 @dataclass(frozen=True)
 class DigitsJob:
@@ -14,13 +16,23 @@ class DigitsJob:
     k: int
     components: int
 
+    @property
+    def name(self) -> str:
+        """The same in every session, so that a browser can say which job's result it shows."""
+        return f"digits {self.keys} {self.k} {self.components}"
+
 
 @dataclass(frozen=True)
 class UploadJob:
     keys: tuple[str, str]
     k: int
     upload: Upload
-    label: int | None  # the column's position, or None to guess it
+    roles: str  # a letter for each column: the label, dropped, kept, or none of these
+    is_large: bool
+
+    @property
+    def name(self) -> str:
+        return f"upload {self.keys} {self.k} {self.roles}"
 
 
 Job = DigitsJob | UploadJob
@@ -41,32 +53,53 @@ class RealDataState(EssayState):
     )
 
     # These have no `doc`, which keeps them out of links.
+    real_resumed = param.Boolean(default=False)  # the browser has said what it shows; until then nothing runs
+    real_resting = param.Boolean(default=False)  # the job is cancelled, or the browser has its result already
     arriving = param.Parameter(default=None)  # replaces `upload` only once it is whole
     upload = param.Parameter(default=None)
-    upload_label = param.Parameter(default=None)
-    cancelled_job = param.Parameter(default=None)
+    upload_roles = param.String(default="")
+    upload_is_large = param.Boolean(default=False)
+    upload_classes = param.Integer(default=0)  # 0 until it has been read
 
-    def hold(self, upload: Upload | None, label: int | None = None) -> None:
+    def hold(self, upload: Upload | None, roles: str = "", is_large: bool = False) -> None:
         """Replace the reader's file, and every reference to it."""
-        self.param.update(upload=upload, upload_label=label, arriving=None, cancelled_job=None)
+        self.param.update(
+            upload=upload, upload_roles=roles, upload_is_large=is_large, arriving=None, real_resting=False
+        )
+
+    @param.depends("a", "b", "real_k", "real_components", "upload_roles", watch=True)
+    def _wake_real_job(self) -> None:
+        self.real_resting = False
 
     @property
     def real_job(self) -> Job | None:
-        """The comparison that the settings ask for, unless the reader has cancelled that very one."""
-        keys = (self.a, self.b)
-        job: Job = DigitsJob(keys, self.real_k, self.real_components)
+        """The comparison that the settings ask for, if it is to run."""
+        if self.real_resting or not self.real_resumed:
+            return None
         if self.upload:
-            job = UploadJob(keys, self.real_k, self.upload, self.upload_label)
-        return None if job == self.cancelled_job else job
+            return UploadJob(
+                (self.a, self.b), self.real_k, self.upload, self.upload_roles, self.upload_is_large
+            )
+        return DigitsJob((self.a, self.b), self.real_k, self.real_components)
 
     @property
     def digits_job(self) -> Job | None:
         return None if self.upload else self.real_job
 
     @property
-    def upload_job(self) -> Job | None:
-        return self.real_job if self.upload else None
+    def small_upload_job(self) -> Job | None:
+        return self.real_job if self.upload and not self.upload_is_large else None
+
+    @property
+    def large_upload_job(self) -> Job | None:
+        return self.real_job if self.upload and self.upload_is_large else None
 
     @property
     def code_loss(self) -> str:
         return getattr(self, self.real_code)
+
+    @property
+    def code_k(self) -> int:
+        """The k that is compared: less than the number of classes."""
+        classes = self.upload_classes if self.upload else DIGIT_CLASSES
+        return min(self.real_k, classes - 1) if classes > 1 else self.real_k

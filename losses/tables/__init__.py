@@ -6,7 +6,7 @@ from losses.tables.digit_images import DIGIT_PIXELS, digit_image, digits
 from losses.tables.export import to_csv, to_json
 from losses.tables.intervals import Estimate
 from losses.tables.label import LabelNeeded
-from losses.tables.limits import PAGE_LIMITS, Limits, TableError
+from losses.tables.limits import PAGE_LIMITS, Limits, TableError, TooLarge
 from losses.tables.reading import parse_table
 from losses.tables.report import to_text
 from losses.tables.results import ClassAverage, Comparison, Example, LossResult
@@ -27,6 +27,7 @@ __all__ = [
     "Progress",
     "Table",
     "TableError",
+    "TooLarge",
     "compare",
     "digit_image",
     "digits",

@@ -20,7 +20,6 @@ class Dataset:
     components: int | None = None  # train on this many principal components instead of the features
     copy_of: np.ndarray | None = field(default=None, repr=False)  # for each row, the first one like it
     test_rows: int = 0  # so many rows at the end are a fixed test set
-    left_out: tuple[str, ...] = ()  # the columns that are neither label nor feature
 
     @property
     def originals(self) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from losses.tables.columns import is_blank, is_number
-from losses.tables.limits import Limits, TableError
+from losses.tables.limits import Limits, TableError, TooLarge
 from losses.tables.table import Table, distinct_names
 from losses.tables.wording import counted, named, quoted
 
@@ -106,7 +106,7 @@ def _filled_rows(rows: Iterable[list[str]], limits: Limits) -> Iterator[Row]:
             limits.check_shape(0, len(cells))
             yield number, cells
         elif number > 2**20 + 2 * limits.rows:  # an export may end in a whole sheet of them
-            raise TableError("The file has over a million blank rows. Remove them.")
+            raise TooLarge("The file has over a million blank rows. Remove them.")
 
 
 def _padded(row: Row, width: int) -> Row:

@@ -8,6 +8,10 @@ class TableError(ValueError):
     """A table or a request that cannot be used. The message is plain text, written for the reader."""
 
 
+class TooLarge(TableError):
+    """It is past one of the `Limits`."""
+
+
 @dataclass(frozen=True)
 class Limits:
     megabytes: float = math.inf
@@ -34,7 +38,7 @@ class Limits:
         # A loss costs about as much per score as 200 features do, and copying a row as much as 10 classes.
         # Small tables train for a fixed number of steps, as if they had 20,000 rows.
         if max(rows, 20_000) * (features + 200) * (classes + 10) > self.work:
-            raise TableError(
+            raise TooLarge(
                 f"Training on {rows:,} rows with {features:,} features and {classes:,} classes is more work "
                 f"than this page takes on. {_USE_THE_COMMAND}"
             )
@@ -48,4 +52,4 @@ _USE_THE_COMMAND = "The command line has no such limit: topk-explainer compare F
 
 def _check(amount: float, limit: float, unit: str) -> None:
     if amount > limit:
-        raise TableError(f"The table has more than {limit:,.0f} {unit}, the limit here. {_USE_THE_COMMAND}")
+        raise TooLarge(f"The table has more than {limit:,.0f} {unit}, the limit here. {_USE_THE_COMMAND}")

@@ -6,11 +6,11 @@ import re
 import warnings
 import zipfile
 
-import charset_normalizer
 import filetype
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from bs4 import UnicodeDammit
 
 from losses.tables.layout import from_rows, from_text
 from losses.tables.limits import NO_LIMITS, Limits, TableError
@@ -18,7 +18,7 @@ from losses.tables.table import Table, distinct_names
 from losses.tables.wording import listed, named, quoted
 
 FORMATS = "CSV or other separated text, .xlsx, Parquet, or .npz with arrays X and y"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # those that Excel writes in western languages
+ENCODINGS = ["utf-8", "windows-1252"]  # the first that fits
 # How some files start that `filetype` does not know, or that would pass for text.
 OTHER_FORMATS = {
     rb"(\xef\xbb\xbf)?\s*(\{\s*[\"}]|\[\s*[\[{])": "JSON",
@@ -65,13 +65,14 @@ def _text(data: bytes) -> str:
     for start, kind in OTHER_FORMATS.items():
         if re.match(start, data[:20_000]):
             raise _unsupported(kind)
-    text = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=np.inf).best()
-    if text is None or len(re.findall("[\x00-\x08\x0e-\x1a]", str(text)[:1000])) > 20:
+    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)  # a byte-order mark comes before these
+    text = decoded.unicode_markup or ""
+    if decoded.contains_replacement_characters or len(re.findall("[\x00-\x08\x0e-\x1a]", text[:1000])) > 20:
         known = filetype.guess(data)
         raise _unsupported(
             f"a .{known.extension} file" if known else "not text in UTF-8, UTF-16 or Windows-1252"
         )
-    return str(text)
+    return text
 
 
 def _zipped(data: bytes, limits: Limits) -> Table:

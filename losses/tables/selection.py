@@ -63,16 +63,7 @@ def select(
     test_rows = int(np.count_nonzero(kept >= table.rows))
     copy_of = _copies(values, test_rows, notes)
     return Dataset(
-        features,
-        labels,
-        class_names,
-        whole.row_numbers[kept],
-        label,
-        notes,
-        None,
-        copy_of,
-        test_rows,
-        tuple(left_out),
+        features, labels, class_names, whole.row_numbers[kept], label, notes, None, copy_of, test_rows
     )
 
 

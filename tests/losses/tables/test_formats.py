@@ -49,6 +49,7 @@ SAME_TABLE = {
     "Windows-1252": CLEAN.encode("cp1252"),
     "Unicode Text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "starts like a bitmap": CLEAN.replace("length", "BMI").encode(),
+    "UTF-8 full of signs": CLEAN.replace("-", "−").replace("length", "ê−ê").encode(),
     "gzip": gzip.compress(CLEAN.encode()),
     "workbook": workbook(data=[HEADER, *rows(float)]),
     "workbook of text": workbook(data=[HEADER, *rows()]),

@@ -236,7 +236,7 @@ def test_drop_and_keep_overrule_the_reader():
     table = parse_table(with_column("no", range(60)).encode())
     dataset = select(table, drop=["Weight"], keep=["1"])
     assert_holds(dataset, np.column_stack([range(60), NUMBERS[:, ::2]]))
-    assert (dataset.notes, dataset.left_out) == (["Left out column “weight”: as asked."], ("weight",))
+    assert dataset.notes == ["Left out column “weight”: as asked."]
     with pytest.raises(TableError, match="“no” can be only one"):
         select(table, drop=["no"], keep=["no"])
 
