@@ -165,7 +165,7 @@ def _short(name: str) -> str:
 
 @section.action
 def resume(state: State, roles: str | None, classes: int, ended_job: str) -> None:
-    """Take up where the browser is: with a file if there are `roles`, and at rest if its job is still the one."""
+    """Take up where the browser is: with a file if there are `roles`, and at rest if its job still holds."""
     # The file is asked for only when a job needs it.
     state.hold(None if roles is None else Upload(0), roles or "")
     state.param.update(real_resumed=True, upload_classes=classes)
@@ -173,7 +173,7 @@ def resume(state: State, roles: str | None, classes: int, ended_job: str) -> Non
 
 
 @section.action
-def receive(state: State, size: int, offset: int, piece: str, roles: str) -> Update:
+def receive(state: State, size: int, offset: int, piece: str, roles: str | None) -> Update:
     """Take one piece of a file, in base64. Until the last, the reader keeps the table they had."""
     from losses.tables import PAGE_LIMITS, TableError
 
@@ -189,8 +189,8 @@ def receive(state: State, size: int, offset: int, piece: str, roles: str) -> Upd
         state.arriving = None
         return Update(data={"receipt": {"refusal": str(error)}})
     if upload.received == upload.size:
-        state.hold(upload, roles, is_large(upload, roles))
-        state.upload_classes = 0
+        state.hold(upload, roles or "", is_large(upload, roles or ""))
+        state.param.update(real_resumed=True, upload_classes=0)
     return Update(data={"receipt": {"received": upload.received}})
 
 

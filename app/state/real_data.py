@@ -74,13 +74,10 @@ class RealDataState(EssayState):
     @property
     def real_job(self) -> Job | None:
         """The comparison that the settings ask for, if it is to run."""
-        if self.real_resting or not self.real_resumed:
-            return None
+        job: Job = DigitsJob((self.a, self.b), self.real_k, self.real_components)
         if self.upload:
-            return UploadJob(
-                (self.a, self.b), self.real_k, self.upload, self.upload_roles, self.upload_is_large
-            )
-        return DigitsJob((self.a, self.b), self.real_k, self.real_components)
+            job = UploadJob(job.keys, job.k, self.upload, self.upload_roles, self.upload_is_large)
+        return job if self.real_resumed and not self.real_resting else None
 
     @property
     def digits_job(self) -> Job | None:

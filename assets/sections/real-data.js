@@ -83,7 +83,7 @@ function uploads(root) {
       await settled(); // two pieces in one request would be too large a message
       if (transfer !== own) return false;
       receipt = null;
-      call(root.id, "receive", own.file.size, offset, text, own.file === held?.file ? held.roles : "");
+      call(root.id, "receive", own.file.size, offset, text, own.file === held?.file ? held.roles : null);
       await settled();
       if (!receipt) return false; // the line is down, and the transfer starts again when it is back
       if (receipt.refusal) throw new Error(receipt.refusal);

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 import os
@@ -84,3 +85,36 @@ def test_the_module_runs_in_an_ascii_locale_without_the_web_libraries(table):
     assert "row 92: no label" in process.stdout and "k = 5 leaves nothing to compare" in process.stdout
     imported = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
     assert "jax" in imported and not imported & {"panel", "bokeh"}
+
+
+def test_json_has_the_network_the_reordering_and_the_mean_over_classes(table, capsys):
+    assert main(["compare", table, "--k", "2", "--drop", "a,b", "--drop", "c", "--format", "json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["features"] == 3 and "“a”, “b” and “c”: as asked" in report["notes"][1]
+    softmax, truncated = report["results"]
+    assert report["network"].keys() == softmax.keys()
+    assert softmax["reordered_top_1"] == softmax["accuracy"]["1"] == pytest.approx(4 / 6, abs=0.1)
+    assert truncated["class_average"]["all"]["accuracy"] == pytest.approx(truncated["accuracy"])
+
+
+def test_a_test_file_alone_is_scored(table, tmp_path, capsys):
+    test = tmp_path / "test.csv.gz"
+    header, *lines = Path(table).read_text(encoding="utf-8").splitlines()[:13]
+    test.write_bytes(gzip.compress("\n".join([header, *lines]).replace("c0", "c1").encode()))
+    assert main(["compare", table, "--test", str(test), "--k", "2", "--format", "json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["tested_rows"] == 12 and report["results"][0]["accuracy"]["1"] == 10 / 12
+
+
+def test_the_report_fits_one_screen_and_ends_with_the_verdict(table, capsys):
+    assert main(["compare", table, "--label", "Espèce", "--k", "2"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) <= 80
+    assert "\n".join(lines).rpartition("\n\n")[2].startswith("Keep softmax")
+
+
+def test_an_unclear_label_stops_with_the_candidates(tmp_path, capsys):
+    path = tmp_path / "wine.csv"
+    path.write_text("region,x,quality\n" + "".join(f"r{i % 3},{i / 7},{i % 4}\n" for i in range(40)))
+    assert main(["compare", str(path)]) == 1
+    assert "“region” or “quality”. Name it with --label." in capsys.readouterr().err
