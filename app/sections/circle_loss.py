@@ -59,7 +59,7 @@ def landscape(plane_options: Options) -> Update:
         figures={"distances": Drawing(PLANE, drawn, words)},
         text={
             "cl-form": section.prose.form_note(plane_options.form, plane_options.margin),
-            "cl-legend": section.prose.legend(plane_options),
+            "cl-shared": section.prose.shared_settings(plane_options),
         },
     )
 

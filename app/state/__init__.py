@@ -4,14 +4,16 @@ Each documented parameter is declared once. The declaration gives its control's 
 values from the browser, its name in links and its row in the manual. One without `doc` is private.
 """
 
+from app.state.calibration import CalibrationState
 from app.state.circle_loss import CircleLossState
 from app.state.display import DisplayState
 from app.state.essay import EssayState
 from app.state.luck import LuckState
 from app.state.real_data import RealDataState
+from app.state.ten_scores import TenScoresState
 
 
-class State(CircleLossState, RealDataState, LuckState, DisplayState, EssayState):
+class State(CircleLossState, RealDataState, LuckState, TenScoresState, CalibrationState, DisplayState, EssayState):
     """One reader's choices."""
 
     def close(self) -> None:

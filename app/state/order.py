@@ -7,6 +7,7 @@ SECTION_IDS = (
     "training",
     "capacity",
     "takeaways",
+    "calibration",
     "losses",
     "luck",
     "real-data",

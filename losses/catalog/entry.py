@@ -21,6 +21,7 @@ class Loss:
     convex: bool | None = None  # for every k
     convex_at_k_1: bool = False
     smooth: bool | None = None  # whether the gradient is continuous, for every k
+    calibrated: bool | None = None  # whether it is top-k calibrated, for every k and number of classes
     is_own: bool = False  # a user's, which another process's catalogue lacks
     imports: str = ""  # Python lines that define `function_name`, for code that the page hands out
 
@@ -31,6 +32,7 @@ class Loss:
     at_k_1: str = ""
     other_name: str = ""
     smooth_note: str = ""
+    calibration_note: str = ""  # on whose word, or what little is known
 
     def __post_init__(self) -> None:
         if not self.imports:

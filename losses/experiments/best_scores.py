@@ -25,7 +25,7 @@ _LEVELS = np.array([0, *np.outer([0.5, 1, 1.5, 2, 3, 4, 8, 32, FARTHEST], [1, -1
 _APART = 1 / 32  # lowest points nearer than this count as one
 _STILL_FALLING = 0.002  # over the outer half of the search
 _MOST_ROUNDS = 150
-_UNDEFINED = 1e30  # stands in for NaN and infinity, and unlike them vanishes with a share of 0
+UNDEFINED = 1e30  # stands in for NaN and infinity, and unlike them vanishes with a share of 0
 
 _ORDERS = list(permutations(range(3)))
 # Each ranking as an order of the classes, and which of its two leads may be above 0. Ties come first.
@@ -51,7 +51,7 @@ def _class_losses(function: Callable[..., jax.Array], scores: jax.Array) -> jax.
     """(3, ...): the loss at scores (..., 3) if each class in turn is the true one."""
     rows = scores.reshape(-1, 3)
     values = jnp.stack([function(rows, jnp.full(len(rows), label)) for label in range(3)])
-    return jnp.where(jnp.isfinite(values), values, _UNDEFINED).reshape(3, *scores.shape[:-1])
+    return jnp.where(jnp.isfinite(values), values, UNDEFINED).reshape(3, *scores.shape[:-1])
 
 
 _compiled_class_losses = jax.jit(_class_losses, static_argnums=0)

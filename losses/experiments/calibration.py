@@ -1,6 +1,6 @@
 """Do a loss's best scores put the likeliest classes on top? For one mix of three labels, and for all."""
 
-from collections.abc import Generator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +16,13 @@ _MIXES_PER_PAUSE = 64
 class Verdict(NamedTuple):
     word: Literal["right", "wrong", "tied"]
     is_safe: bool  # right however ties are broken, as when the tied classes are equally likely
+
+
+class Unsettled(NamedTuple):
+    """The mixes at which a loss's best scores can miss the top 2."""
+
+    lattice: np.ndarray  # (n + 1, n + 1): entry (i, j) is for the shares (i, j, n - i - j) / n
+    share: float  # of all mixes
 
 
 def judge(scores: np.ndarray, mix: ArrayLike, k: int) -> Verdict:
@@ -34,11 +41,10 @@ def judge(scores: np.ndarray, mix: ArrayLike, k: int) -> Verdict:
     return Verdict("right" if is_safe and (picked.sum(axis=1) == 1).all() else "tied", is_safe)
 
 
-def unsettled_mixes(expected: ExpectedLoss) -> Generator[None, None, np.ndarray]:
-    """Where the best scores can miss the top 2. Yields after each short piece of work.
+def unsettled_mixes(expected: ExpectedLoss) -> Iterator[Unsettled | None]:
+    """Yield None after each short piece of work, and last the result.
 
-    Entry (i, j) of the result, a square of n + 1, is for the shares (i, j, n - i - j) / n. A coarse lattice
-    is tried whole, and finer ones only along the border that it finds.
+    A coarse lattice of mixes is tried whole, and finer ones only along the border that it finds.
     """
     unsettled = np.zeros((_FINEST + 1, _FINEST + 1), bool)
     is_tried = np.zeros_like(unsettled)
@@ -57,10 +63,10 @@ def unsettled_mixes(expected: ExpectedLoss) -> Generator[None, None, np.ndarray]
                 mix = shares / shares.sum()
                 lattice[i, j], tried[i, j] = not judge(expected.best(mix).scores, mix, 2).is_safe, True
                 if (count := count + 1) % _MIXES_PER_PAUSE == 0:
-                    yield
+                    yield None
             due = _border(lattice, inside) & ~tried
         size *= 2
-    return unsettled & inside
+    yield Unsettled(unsettled & inside, float(unsettled[inside].mean()))
 
 
 def _border(lattice: np.ndarray, inside: np.ndarray) -> np.ndarray:

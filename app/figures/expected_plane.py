@@ -1,0 +1,121 @@
+"""An expected loss over the plane of two gaps. It changes with every move of a drag, so it is drawn lightly."""
+
+from functools import lru_cache
+
+import numpy as np
+from contourpy import contour_generator
+
+from app.figures import plane, shapes
+from app.figures.classes import CLASS_NAMES, ORANGE
+from app.figures.mix_triangle import outlines
+from app.figures.numbers import number
+from app.figures.plot import Axes, Drawing, ticks
+from app.figures.shapes import Shape
+from losses.experiments.best_scores import UNDEFINED, Best, ExpectedLoss
+
+REACH = 4
+SPAN = (-REACH, REACH)
+TICKS = ticks(range(-REACH, REACH + 1, 2))
+AXES = Axes(SPAN, SPAN, TICKS, TICKS, "blue − orange", "green − orange", plane.MARGINS)
+STEPS = np.linspace(*SPAN, 16 * REACH + 1)  # eighths, so that the hinges' corners are on the grid
+# Heights above the lowest on the plane, for a loss of about softmax's size.
+FLOOR, RISES = 0.02, np.array([0.15, 0.5, 1, 2, 3])
+USUAL_RANGE = 8  # of softmax over the plane
+LEAST_TURN = 0.12  # radians: a contour keeps a point each time that it has turned this far
+# Where each class is last, and where it says so.
+LAST = REACH * np.array(
+    [
+        [[0, 0], [0, 1], [-1, 1], [-1, -1]],
+        [[0, 0], [1, 0], [1, 1], [0, 1]],
+        [[0, 0], [-1, -1], [1, -1], [1, 0]],
+    ]
+)
+CORNERS = ((-1, 1, "left"), (1, 1, "right"), (1, -1, "right"))
+
+
+def ground(description: str) -> Drawing:
+    """What no mix changes: the lines along which two scores tie."""
+    ties = shapes.line([*SPAN, np.nan, 0, 0, np.nan, *SPAN], [0, 0, np.nan, *SPAN, np.nan, *SPAN], "rule")
+    return Drawing(AXES, [ties, shapes.line(*REACH * np.array([[-1, 1, 1, -1, -1], [1, 1, -1, -1, 1]]), "rule")], description)
+
+
+def gaps_of(scores: np.ndarray) -> np.ndarray:
+    return np.delete(scores, ORANGE, axis=-1) - scores[..., [ORANGE]]
+
+
+def is_on_plane(scores: np.ndarray) -> np.ndarray:
+    return np.abs(gaps_of(scores)).max(axis=-1) <= REACH
+
+
+def marked_scores(best: Best) -> np.ndarray:
+    """The lowest point that is shown: one on the plane, if there is one."""
+    return best.scores[is_on_plane(best.scores).argmax()]
+
+
+def surface(expected: ExpectedLoss, mix: np.ndarray, scores: np.ndarray) -> list[Shape]:
+    """The wrong rankings, the contours, and the lowest point, which is at `scores`."""
+    leader = int(scores.argmax())
+    held = (leader, float(scores[leader])) if expected.depends_on_level else (ORANGE, 0.0)
+    losses, unit = _class_losses(expected, *held)
+    values = np.einsum("c,cyx->yx", mix, losses)
+    drawn = []
+    for name, region, share, (x, y, align) in zip(CLASS_NAMES, LAST, mix, CORNERS, strict=True):
+        if share > mix.min():
+            drawn.append(shapes.area(*region.T, "red", alpha=0.07))
+        style = {"color": f"{name}-text", "align": align, "dx": -4 * x, "dy": 10 * y, "font_size": "11px"}
+        drawn.append(shapes.label(REACH * x, REACH * y, f"{name} last", **style))
+    return [*drawn, *_contours(values, unit, gaps_of(scores).clip(*SPAN)), *_lowest_point(scores)]
+
+
+@lru_cache(maxsize=64)
+def _class_losses(expected: ExpectedLoss, held: int, level: float) -> tuple[np.ndarray, float]:
+    """Over the grid, with one class's score held at a level; and their size, as a power of ten."""
+    scores = np.insert(np.stack(np.meshgrid(STEPS, STEPS), axis=-1), ORANGE, 0, axis=-1)
+    losses = expected.class_losses(scores - scores[..., [held]] + level)
+    defined = losses[losses < UNDEFINED]
+    spread = np.ptp(defined) if defined.size else 0
+    return losses, float(10 ** np.fix(np.log10(spread / USUAL_RANGE))) if spread else 1.0
+
+
+def _contours(values: np.ndarray, unit: float, origin: np.ndarray) -> list[Shape]:
+    lowest = values.min()
+    generator = contour_generator(STEPS, STEPS, values, line_type="ChunkCombinedNan", fill_type="OuterOffset")
+    floors = outlines(generator.filled(-np.inf, lowest + unit * FLOOR))
+    drawn = [shapes.area(*_corners(floor).T, "ink", alpha=0.16) for floor in floors]
+    levels = lowest + unit * RISES
+    # Labels stand along the line from the lowest point through the middle, where there is most room.
+    away = -complex(*origin) or 1 - 0.4j
+    last_label = origin
+    for level, ((path,),) in zip(levels, generator.multi_lines(levels), strict=True):
+        if path is None:
+            continue
+        drawn.append(shapes.line(*_corners(path).T, "muted", alpha=0.75))
+        bearing = (path[:, 0] + 1j * path[:, 1] - complex(*origin)) / away
+        spot = path[np.nanargmin(np.abs(np.angle(bearing)))]
+        if np.abs(spot).max() < REACH - 0.6 and (np.abs(spot - last_label) > (1.3, 0.8)).any():
+            words = number(level, max(0, 2 - round(np.log10(unit))))
+            drawn.append(shapes.label(*(last_label := spot), words, font_size="11px", halo="paper"))
+    return drawn
+
+
+def _corners(path: np.ndarray) -> np.ndarray:
+    """The few points (n, 2) that a path needs to look the same. NaN parts its pieces."""
+    path = path[np.r_[True, ~(np.abs(np.diff(path, axis=0)).sum(axis=1) < 1e-9)]]
+    moves = np.diff(path[:, 0] + 1j * path[:, 1])
+    turns = np.nan_to_num(np.abs(np.angle(moves[1:] * moves[:-1].conj())), nan=np.pi)
+    turned = np.cumsum(turns) // LEAST_TURN
+    return path[np.r_[True, np.diff(turned, prepend=0) > 0, True]] if len(path) > 2 else path
+
+
+def _lowest_point(scores: np.ndarray) -> list[Shape]:
+    if is_on_plane(scores):
+        return [shapes.marks(*gaps_of(scores), "ink", size=11, edge="paper")]
+    # The same ranking with its wide leads cut short, until it fits on the plane.
+    order = np.argsort(scores)
+    leads = np.minimum(np.diff(scores[order]), np.linspace(2 * REACH, 0, 65)[:, None])
+    way = gaps_of(np.cumsum(np.insert(leads, 0, 0, axis=1), axis=1)[:, order.argsort()])
+    tip = way[(np.abs(way).max(axis=1) < REACH - 0.2).argmax()]
+    onward = gaps_of(scores) - tip
+    tail = tip - 1.2 * onward / np.linalg.norm(onward)
+    shaft, head = shapes.arrows(tail[None], tip[None], "ink", head=12)
+    return [shaft | {"width": 2.5}, head | {"angle": float(head["angle"][0])}]

@@ -1,0 +1,91 @@
+"""One spot with mixed labels: the scores that each loss would give it, if the model had no limits."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from app.figures import expected_plane, mix_triangle
+from app.figures.classes import CLASS_NAMES
+from app.runtime.messages import Update
+from app.sections.section import Section
+from losses.catalog import CATALOG, Loss
+from losses.experiments.best_scores import FARTHEST, Best, expected_loss
+from losses.experiments.calibration import judge, unsettled_mixes
+
+PRESETS = {
+    "S3": {"mix": (10, 40, 50)},
+    "S4": {"mix": (70, 30, 0)},
+    "Where the β hinge fails": {"mix": (60, 22, 18), "b": "top_k_hinge_beta", "k": 2},
+}
+
+section = Section("calibration", further=True, facts=lambda: {"presets": PRESETS}, compiles_for=("pair", "k"))
+
+
+def shares_of(mix: tuple[float, ...]) -> np.ndarray:
+    """A link may hold any three percentages. Three zeros are equal shares, like any three equal numbers."""
+    return np.divide(mix, sum(mix)) if any(mix) else np.full(3, 1 / 3)
+
+
+def _ranking(scores: np.ndarray) -> list[list[str]]:
+    """The classes in each place, best first."""
+    return [[CLASS_NAMES[each] for each in np.flatnonzero(scores == score)] for score in np.unique(scores)[::-1]]
+
+
+def _whereabouts(best: Best) -> str:
+    if best.is_still_falling:
+        return "falling"
+    if not expected_plane.is_on_plane(best.scores).any():
+        return "off"
+    return "many" if len(best.scores) > 1 else "here"
+
+
+@section.view(keep=1)
+def grounds() -> Update:
+    figures = {}
+    for side in "ab":
+        words = f"Contours of the expected loss of {side.upper()}, over the two gaps to orange."
+        figures[f"expected-{side}"] = expected_plane.ground(words)
+        figures[f"mixes-{side}"] = mix_triangle.triangle(None, "The triangle of all mixes.")
+    return Update(figures=figures)
+
+
+@section.view(keep=64)
+def lowest_points(pair: tuple[Loss, Loss], k: int, mix: tuple[float, ...]) -> Update:
+    shares, prose = shares_of(mix), section.prose
+    text = {"mix": prose.mix(shares, sum(mix))}
+    surfaces = {}
+    for side, loss in zip("ab", pair, strict=True):
+        expected = expected_loss(loss, k)
+        best = expected.best(shares)
+        scores = expected_plane.marked_scores(best)
+        verdicts = {top: judge(best.scores, shares, top) for top in (1, 2)}
+        harmless_ties = [top for top, verdict in verdicts.items() if verdict == ("tied", True)]
+        held = CLASS_NAMES[scores.argmax()] if expected.depends_on_level else None
+        text |= {
+            f"lowest-{side}": prose.value(best.value, best.is_still_falling),
+            f"best-ranking-{side}": prose.ranking(_ranking(scores)),
+            f"best-note-{side}": prose.note(_whereabouts(best), FARTHEST, harmless_ties, held),
+            **{f"best-top-{top}-{side}": prose.verdict(verdict.word) for top, verdict in verdicts.items()},
+        }
+        surfaces[side] = expected_plane.surface(expected, shares, scores)
+    return Update(text=text, data={"surfaces": surfaces})
+
+
+def _shade(side: str, loss: Loss, k: int) -> Iterator[Update]:
+    for unsettled in unsettled_mixes(expected_loss(loss, k)):
+        words = section.prose.shaded(unsettled and unsettled.share)
+        figures = {}
+        if unsettled:
+            description = f"The triangle of all mixes, for {loss.label(k)}. {words}"
+            figures[f"mixes-{side}"] = mix_triangle.triangle(unsettled.lattice, description)
+        yield Update(figures=figures, text={f"shaded-{side}": words})
+
+
+@section.view(keep=64, status="shaded-a")
+def triangle_a(a: str, k: int) -> Iterator[Update]:
+    yield from _shade("a", CATALOG[a], k)
+
+
+@section.view(keep=64, status="shaded-b")
+def triangle_b(b: str, k: int) -> Iterator[Update]:
+    yield from _shade("b", CATALOG[b], k)
