@@ -1,6 +1,7 @@
-"""An expected loss over the plane of two gaps. It changes with every move of a drag, so it is drawn lightly."""
+"""An expected loss over the plane of two gaps. It changes all through a drag, so it is drawn lightly."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -36,7 +37,7 @@ CORNERS = ((-1, 1, "left"), (1, 1, "right"), (1, -1, "right"))
 def ground(description: str) -> Drawing:
     """What no mix changes: the lines along which two scores tie."""
     ties = shapes.line([*SPAN, np.nan, 0, 0, np.nan, *SPAN], [0, 0, np.nan, *SPAN, np.nan, *SPAN], "rule")
-    return Drawing(AXES, [ties, shapes.line(*REACH * np.array([[-1, 1, 1, -1, -1], [1, 1, -1, -1, 1]]), "rule")], description)
+    return Drawing(AXES, [ties], description)
 
 
 def gaps_of(scores: np.ndarray) -> np.ndarray:
@@ -61,7 +62,7 @@ def surface(expected: ExpectedLoss, mix: np.ndarray, scores: np.ndarray) -> list
     drawn = []
     for name, region, share, (x, y, align) in zip(CLASS_NAMES, LAST, mix, CORNERS, strict=True):
         if share > mix.min():
-            drawn.append(shapes.area(*region.T, "red", alpha=0.07))
+            drawn.append(shapes.area(region[:, 0], region[:, 1], "red", alpha=0.07))
         style = {"color": f"{name}-text", "align": align, "dx": -4 * x, "dy": 10 * y, "font_size": "11px"}
         drawn.append(shapes.label(REACH * x, REACH * y, f"{name} last", **style))
     return [*drawn, *_contours(values, unit, gaps_of(scores).clip(*SPAN)), *_lowest_point(scores)]
@@ -74,27 +75,30 @@ def _class_losses(expected: ExpectedLoss, held: int, level: float) -> tuple[np.n
     losses = expected.class_losses(scores - scores[..., [held]] + level)
     defined = losses[losses < UNDEFINED]
     spread = np.ptp(defined) if defined.size else 0
-    return losses, float(10 ** np.fix(np.log10(spread / USUAL_RANGE))) if spread else 1.0
+    return losses, float(10 ** np.trunc(np.log10(spread / USUAL_RANGE))) if spread else 1.0
 
 
 def _contours(values: np.ndarray, unit: float, origin: np.ndarray) -> list[Shape]:
     lowest = values.min()
     generator = contour_generator(STEPS, STEPS, values, line_type="ChunkCombinedNan", fill_type="OuterOffset")
-    floors = outlines(generator.filled(-np.inf, lowest + unit * FLOOR))
-    drawn = [shapes.area(*_corners(floor).T, "ink", alpha=0.16) for floor in floors]
+    floors = map(_corners, outlines(generator.filled(-np.inf, lowest + unit * FLOOR)))
+    drawn = [shapes.area(floor[:, 0], floor[:, 1], "ink", alpha=0.16) for floor in floors]
     levels = lowest + unit * RISES
     # Labels stand along the line from the lowest point through the middle, where there is most room.
     away = -complex(*origin) or 1 - 0.4j
     last_label = origin
-    for level, ((path,),) in zip(levels, generator.multi_lines(levels), strict=True):
+    for level in levels:
+        path: Any = generator.lines(level)[0][0]
         if path is None:
             continue
-        drawn.append(shapes.line(*_corners(path).T, "muted", alpha=0.75))
+        x, y = _corners(path).T
+        drawn.append(shapes.line(x, y, "muted", alpha=0.75))
         bearing = (path[:, 0] + 1j * path[:, 1] - complex(*origin)) / away
         spot = path[np.nanargmin(np.abs(np.angle(bearing)))]
         if np.abs(spot).max() < REACH - 0.6 and (np.abs(spot - last_label) > (1.3, 0.8)).any():
             words = number(level, max(0, 2 - round(np.log10(unit))))
-            drawn.append(shapes.label(*(last_label := spot), words, font_size="11px", halo="paper"))
+            drawn.append(shapes.label(spot[0], spot[1], words, font_size="11px", halo="paper"))
+            last_label = spot
     return drawn
 
 
@@ -109,7 +113,8 @@ def _corners(path: np.ndarray) -> np.ndarray:
 
 def _lowest_point(scores: np.ndarray) -> list[Shape]:
     if is_on_plane(scores):
-        return [shapes.marks(*gaps_of(scores), "ink", size=11, edge="paper")]
+        x, y = gaps_of(scores)
+        return [shapes.marks(x, y, "ink", size=11, edge="paper")]
     # The same ranking with its wide leads cut short, until it fits on the plane.
     order = np.argsort(scores)
     leads = np.minimum(np.diff(scores[order]), np.linspace(2 * REACH, 0, 65)[:, None])

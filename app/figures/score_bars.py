@@ -27,7 +27,9 @@ def score_chart(classes: int, limit: int) -> Drawing:
         y_label="score",
         margins=MARGINS,
     )
-    return _ground(axes, f"The scores of the true class and its {classes - 1} rivals.", width=WIDTH, limit=limit)
+    return _ground(
+        axes, f"The scores of the true class and its {classes - 1} rivals.", width=WIDTH, limit=limit
+    )
 
 
 def push_chart(classes: int, side: str) -> Drawing:
@@ -51,6 +53,10 @@ def push_bars(lifts: np.ndarray, side: str) -> list[Shape]:
     for place, (lift, height) in enumerate(zip(lifts, heights, strict=True)):
         is_pushed = abs(lift) >= SMALLEST_SHOWN
         drawn.append(shapes.box(place - WIDTH / 2, place + WIDTH / 2, 0, height, f"side-{side}"))
-        style = {"color": "ink" if is_pushed else "muted", "font_size": "11px", "dy": 9 if lift > 0 and is_pushed else -9}
+        style = {
+            "color": "ink" if is_pushed else "muted",
+            "font_size": "11px",
+            "dy": 9 if lift > 0 and is_pushed else -9,
+        }
         drawn.append(shapes.label(place, 0, number(abs(lift)) if lift else "0", **style))
     return drawn

@@ -28,7 +28,9 @@ def shares_of(mix: tuple[float, ...]) -> np.ndarray:
 
 def _ranking(scores: np.ndarray) -> list[list[str]]:
     """The classes in each place, best first."""
-    return [[CLASS_NAMES[each] for each in np.flatnonzero(scores == score)] for score in np.unique(scores)[::-1]]
+    return [
+        [CLASS_NAMES[each] for each in np.flatnonzero(scores == score)] for score in np.unique(scores)[::-1]
+    ]
 
 
 def _whereabouts(best: Best) -> str:

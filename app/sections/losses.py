@@ -15,7 +15,11 @@ SOFTMAX = "softmax_cross_entropy"
 ONE_FAR_AHEAD = (1, 3.5, 0.5, 0, -0.5, -1, -1.5, -2, -2.5, -3)
 # The prose describes each of these, and a test holds it to that.
 PRESETS = {
-    "α and β": ("top_k_hinge_alpha", "top_k_hinge_beta", (1, 2, -1.5, -2, -2.3, -2.6, -2.9, -3.2, -3.5, -3.8)),
+    "α and β": (
+        "top_k_hinge_alpha",
+        "top_k_hinge_beta",
+        (1, 2, -1.5, -2, -2.3, -2.6, -2.9, -3.2, -3.5, -3.8),
+    ),
     "Entropy": (SOFTMAX, "top_k_entropy", ONE_FAR_AHEAD),
     "Truncated entropy": (SOFTMAX, "truncated_top_k_entropy", ONE_FAR_AHEAD),
     "Calibrated hinge": (SOFTMAX, "calibrated_top_k_hinge", OPENING_SCORES),

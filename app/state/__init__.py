@@ -13,7 +13,9 @@ from app.state.real_data import RealDataState
 from app.state.ten_scores import TenScoresState
 
 
-class State(CircleLossState, RealDataState, LuckState, TenScoresState, CalibrationState, DisplayState, EssayState):
+class State(
+    CircleLossState, RealDataState, LuckState, TenScoresState, CalibrationState, DisplayState, EssayState
+):
     """One reader's choices."""
 
     def close(self) -> None:

@@ -10,5 +10,5 @@ class CalibrationState(param.Parameterized):
         (10, 40, 50),
         bounds=(0, 100),
         label="Blue, orange and green, in percent",
-        doc="Calibration: the percentages of blue, orange and green labels, scaled if they do not add up to 100",
+        doc="Calibration: the percentages of blue, orange and green labels, scaled to add up to 100",
     )

@@ -167,7 +167,7 @@ _ENTRIES = (
         calibrated=True,
         calibration_note=_YANG_KOYEJO,
         formula=r"\max (0, 1 + f_{[k + 1]} - f_y)",
-        lets_go="once all but k − 1 rivals trail by 1, but also while the true class is in place k + 1, a miss",
+        lets_go="once all but k − 1 rivals trail by 1, but also while the true class is in place k + 1",
         source=_YANG_KOYEJO,
         at_k_1="a top-1 hinge that is not convex",
     ),

@@ -1,8 +1,8 @@
 """The three scores that minimise a loss's expectation under a mix of labels.
 
 Nothing is assumed of the loss: it need not be convex, smooth or bounded, nor depend on the gaps alone. Each
-of the 13 rankings of three classes, ties included, is searched by itself, from the best point of a table. So a
-tie is found by comparing losses, and never by asking whether two rounded scores are equal.
+of the 13 rankings of three classes, ties included, is searched by itself, from the best point of a table.
+So a tie is found by comparing losses, and never by asking whether two rounded scores are equal.
 
 A ranking's point is (lead of the first over the second, lead of the second over the third, second's score).
 """
@@ -42,7 +42,9 @@ _TO_SCORES = np.array([np.array([[1, 0, 0], [0, 0, -1], [1, 1, 1]])[:, np.argsor
 
 class Best(NamedTuple):
     value: float  # the lowest expected loss that was found
-    scores: np.ndarray  # (n, 3): distinct points that reach it, those with ties first; a sample, if it has many
+    scores: (
+        np.ndarray
+    )  # (n, 3): distinct points that reach it, those with ties first; a sample, if it has many
     tolerance: float  # expected losses this close are equal
     is_still_falling: bool  # at the end of the search, so the true lowest value is lower, if there is one
 
@@ -58,7 +60,7 @@ _compiled_class_losses = jax.jit(_class_losses, static_argnums=0)
 
 
 def _moves(with_level: bool) -> np.ndarray:
-    """Staying put, a king's moves and a knight's. A hinge's valleys run along these, so none stops the search."""
+    """Staying put, a king's moves and a knight's: the directions in which hinges' creases run."""
     king = product((0, 1, -1), (0, 1, -1), (0, 1, -1) if with_level else (0,))
     knight = [(u / 2, v / 2, 0) for u, v in product((1, -1, 2, -2), repeat=2) if abs(u) != abs(v)]
     return np.array([*king, *knight])
@@ -73,9 +75,8 @@ def _search(
 
     def look_around(points: jax.Array, steps: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
         near = jnp.clip(points[:, None] + steps[:, None, None] * moves, np.array([0, 0, -FARTHEST]), FARTHEST)
-        scores = sum(near[..., axis, None] * _TO_SCORES[:, None, axis] for axis in range(3))
-        values = sum(share * values for share, values in zip(mix, _class_losses(function, scores), strict=True))
-        return near, jnp.asarray(scores), jnp.asarray(values)
+        scores = (near[..., None] * _TO_SCORES[:, None]).sum(axis=-2)
+        return near, scores, (mix[:, None, None] * _class_losses(function, scores)).sum(axis=0)
 
     def advance(state: tuple[jax.Array, ...]) -> tuple[jax.Array, ...]:
         points, steps, rounds, _ = state
@@ -91,7 +92,7 @@ def _search(
         return points, steps * jnp.where(improves, 1, 1 / 4), rounds + 1, is_open.any()
 
     first_steps = jnp.maximum(jnp.abs(starts).max(axis=1) / 8, 1 / 8)
-    state = (starts, first_steps, jnp.array(0), jnp.array(True))
+    state: tuple[jax.Array, ...] = (starts, first_steps, jnp.array(0), jnp.array(True))
     points, *_ = jax.lax.while_loop(lambda state: state[3] & (state[2] < _MOST_ROUNDS), advance, state)
     _, scores, values = look_around(points, jnp.full(len(points), 2 * _APART))
     return scores.swapaxes(0, 1).reshape(-1, 3), values.T.ravel()
@@ -112,7 +113,9 @@ class ExpectedLoss:
         self._tolerance = max(1e-12, 2 * FARTHEST * float(jnp.finfo(kind).eps))
 
         moderate = np.array(list(product(_LEADS[_LEADS <= 8], repeat=2))) @ [[1, 0, 0], [0, 1, 0]]
-        plain, raised = self.class_losses(moderate @ _TO_SCORES + np.reshape([0, 1], (2, 1, 1, 1))).swapaxes(0, 1)
+        plain, raised = self.class_losses(moderate @ _TO_SCORES + np.reshape([0, 1], (2, 1, 1, 1))).swapaxes(
+            0, 1
+        )
         self.depends_on_level = not np.allclose(plain, raised, rtol=self._tolerance, atol=self._tolerance)
 
         points = np.array(list(product(_LEADS, _LEADS, _LEVELS if self.depends_on_level else [0])))

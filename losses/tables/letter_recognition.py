@@ -1,0 +1,18 @@
+"""The Letter Recognition table: 20,000 printed capitals, each described by 16 measurements.
+
+The data is David Slate's, from the UCI Machine Learning Repository. letter_recognition.csv.gz holds it whole.
+"""
+
+import gzip
+from functools import cache
+from importlib.resources import files
+
+from losses.tables.dataset import Dataset, select
+from losses.tables.reading import parse_table
+
+
+@cache
+def letter_recognition() -> Dataset:
+    """Read just as the command would read it from a file."""
+    packed = files("losses.tables").joinpath("letter_recognition.csv.gz").read_bytes()
+    return select(parse_table(gzip.decompress(packed)), "Letter")
