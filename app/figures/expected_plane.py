@@ -1,13 +1,14 @@
 """An expected loss over the plane of two gaps. It changes all through a drag, so it is drawn lightly."""
 
-from functools import lru_cache
+import math
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
 
 from app.figures import plane, shapes
-from app.figures.classes import CLASS_NAMES, ORANGE
+from app.figures.classes import BLUE, CLASS_NAMES, GREEN, ORANGE
 from app.figures.mix_triangle import outlines
 from app.figures.numbers import number
 from app.figures.plot import Axes, Drawing, ticks
@@ -19,10 +20,12 @@ SPAN = (-REACH, REACH)
 TICKS = ticks(range(-REACH, REACH + 1, 2))
 AXES = Axes(SPAN, SPAN, TICKS, TICKS, "blue − orange", "green − orange", plane.MARGINS)
 STEPS = np.linspace(*SPAN, 16 * REACH + 1)  # eighths, so that the hinges' corners are on the grid
+GRID = tuple(np.meshgrid(STEPS, STEPS))
 # Heights above the lowest on the plane, for a loss of about softmax's size.
 FLOOR, RISES = 0.02, np.array([0.15, 0.5, 1, 2, 3])
 USUAL_RANGE = 8  # of softmax over the plane
 LEAST_TURN = 0.12  # radians: a contour keeps a point each time that it has turned this far
+AS_COMPLEX, PEN_UP = np.array([1, 1j]), np.array([complex(np.nan, np.nan)])
 # Where each class is last, and where it says so.
 LAST = REACH * np.array(
     [
@@ -35,13 +38,17 @@ CORNERS = ((-1, 1, "left"), (1, 1, "right"), (1, -1, "right"))
 
 
 def ground(description: str) -> Drawing:
-    """What no mix changes: the lines along which two scores tie."""
+    """What no mix changes: the lines along which two scores tie, and who is last between them."""
     ties = shapes.line([*SPAN, np.nan, 0, 0, np.nan, *SPAN], [0, 0, np.nan, *SPAN, np.nan, *SPAN], "rule")
-    return Drawing(AXES, [ties], description)
+    drawn = [ties]
+    for name, (x, y, align) in zip(CLASS_NAMES, CORNERS, strict=True):
+        style = {"color": f"{name}-text", "align": align, "dx": -4 * x, "dy": 10 * y, "font_size": "11px"}
+        drawn.append(shapes.label(REACH * x, REACH * y, f"{name} last", **style))
+    return Drawing(AXES, drawn, description)
 
 
 def gaps_of(scores: np.ndarray) -> np.ndarray:
-    return np.delete(scores, ORANGE, axis=-1) - scores[..., [ORANGE]]
+    return scores[..., [BLUE, GREEN]] - scores[..., [ORANGE]]
 
 
 def is_on_plane(scores: np.ndarray) -> np.ndarray:
@@ -59,19 +66,19 @@ def surface(expected: ExpectedLoss, mix: np.ndarray, scores: np.ndarray) -> list
     held = (leader, float(scores[leader])) if expected.depends_on_level else (ORANGE, 0.0)
     losses, unit = _class_losses(expected, *held)
     values = np.einsum("c,cyx->yx", mix, losses)
-    drawn = []
-    for name, region, share, (x, y, align) in zip(CLASS_NAMES, LAST, mix, CORNERS, strict=True):
-        if share > mix.min():
-            drawn.append(shapes.area(region[:, 0], region[:, 1], "red", alpha=0.07))
-        style = {"color": f"{name}-text", "align": align, "dx": -4 * x, "dy": 10 * y, "font_size": "11px"}
-        drawn.append(shapes.label(REACH * x, REACH * y, f"{name} last", **style))
-    return [*drawn, *_contours(values, unit, gaps_of(scores).clip(*SPAN)), *_lowest_point(scores)]
+    wrong = [region for region, share in zip(_last_regions(), mix, strict=True) if share > mix.min()]
+    return [*wrong, *_contours(values, unit, gaps_of(scores).clip(*SPAN)), *_lowest_point(scores)]
+
+
+@cache
+def _last_regions() -> list[Shape]:
+    return [shapes.area(region[:, 0], region[:, 1], "red", alpha=0.07) for region in LAST]
 
 
 @lru_cache(maxsize=64)
 def _class_losses(expected: ExpectedLoss, held: int, level: float) -> tuple[np.ndarray, float]:
     """Over the grid, with one class's score held at a level; and their size, as a power of ten."""
-    scores = np.insert(np.stack(np.meshgrid(STEPS, STEPS), axis=-1), ORANGE, 0, axis=-1)
+    scores = np.insert(np.stack(GRID, axis=-1), ORANGE, 0, axis=-1)
     losses = expected.class_losses(scores - scores[..., [held]] + level)
     defined = losses[losses < UNDEFINED]
     spread = np.ptp(defined) if defined.size else 0
@@ -80,35 +87,40 @@ def _class_losses(expected: ExpectedLoss, held: int, level: float) -> tuple[np.n
 
 def _contours(values: np.ndarray, unit: float, origin: np.ndarray) -> list[Shape]:
     lowest = values.min()
-    generator = contour_generator(STEPS, STEPS, values, line_type="ChunkCombinedNan", fill_type="OuterOffset")
-    floors = map(_corners, outlines(generator.filled(-np.inf, lowest + unit * FLOOR)))
-    drawn = [shapes.area(floor[:, 0], floor[:, 1], "ink", alpha=0.16) for floor in floors]
-    levels = lowest + unit * RISES
+    generator = contour_generator(
+        GRID[0], GRID[1], values, line_type="ChunkCombinedNan", fill_type="OuterOffset"
+    )
+    floors = [
+        _thinned(floor @ AS_COMPLEX) for floor in outlines(generator.filled(-np.inf, lowest + unit * FLOOR))
+    ]
+    drawn = [shapes.area(floor.real, floor.imag, "ink", alpha=0.16) for floor in floors]
+    paths = [PEN_UP]
     # Labels stand along the line from the lowest point through the middle, where there is most room.
-    away = -complex(*origin) or 1 - 0.4j
-    last_label = origin
-    for level in levels:
-        path: Any = generator.lines(level)[0][0]
-        if path is None:
+    start = last_label = complex(*origin)
+    for level in lowest + unit * RISES:
+        points: Any = generator.lines(level)[0][0]
+        if points is None:
             continue
-        x, y = _corners(path).T
-        drawn.append(shapes.line(x, y, "muted", alpha=0.75))
-        bearing = (path[:, 0] + 1j * path[:, 1] - complex(*origin)) / away
-        spot = path[np.nanargmin(np.abs(np.angle(bearing)))]
-        if np.abs(spot).max() < REACH - 0.6 and (np.abs(spot - last_label) > (1.3, 0.8)).any():
-            words = number(level, max(0, 2 - round(np.log10(unit))))
-            drawn.append(shapes.label(spot[0], spot[1], words, font_size="11px", halo="paper"))
+        paths += (path := points @ AS_COMPLEX), PEN_UP
+        bearings = np.abs(np.angle((path - start) * (-start.conjugate() or 1 + 0.4j)))
+        spot = path[np.fmin(bearings, np.pi).argmin()]
+        is_clear = abs((spot - last_label).real) > 1.3 or abs((spot - last_label).imag) > 0.8
+        if is_clear and max(abs(spot.real), abs(spot.imag)) < REACH - 0.6:
+            words = number(level, max(0, 2 - round(math.log10(unit))))
+            drawn.append(shapes.label(spot.real, spot.imag, words, font_size="11px", halo="paper"))
             last_label = spot
-    return drawn
+    lines = _thinned(np.concatenate(paths))
+    return [*drawn, shapes.line(lines.real, lines.imag, "muted", alpha=0.75)]
 
 
-def _corners(path: np.ndarray) -> np.ndarray:
-    """The few points (n, 2) that a path needs to look the same. NaN parts its pieces."""
-    path = path[np.r_[True, ~(np.abs(np.diff(path, axis=0)).sum(axis=1) < 1e-9)]]
-    moves = np.diff(path[:, 0] + 1j * path[:, 1])
-    turns = np.nan_to_num(np.abs(np.angle(moves[1:] * moves[:-1].conj())), nan=np.pi)
-    turned = np.cumsum(turns) // LEAST_TURN
-    return path[np.r_[True, np.diff(turned, prepend=0) > 0, True]] if len(path) > 2 else path
+def _thinned(path: np.ndarray) -> np.ndarray:
+    """The few points, as complex numbers, that a path needs to look the same. NaN parts its pieces."""
+    path = np.concatenate([path[:1], path[1:][~(np.abs(path[1:] - path[:-1]) < 1e-9)]])
+    moves = path[1:] - path[:-1]
+    turns = np.fmin(np.abs(np.angle(moves[1:] * moves[:-1].conj())), np.pi)  # a gap counts as a sharp turn
+    is_kept = np.ones(len(path), bool)
+    is_kept[1:-1] = np.diff(turns.cumsum() // LEAST_TURN, prepend=0) > 0
+    return path[is_kept]
 
 
 def _lowest_point(scores: np.ndarray) -> list[Shape]:

@@ -1,6 +1,7 @@
 """One spot with mixed labels: the scores that each loss would give it, if the model had no limits."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from app.runtime.messages import Update
 from app.sections.section import Section
 from losses.catalog import CATALOG, Loss
 from losses.experiments.best_scores import FARTHEST, Best, expected_loss
-from losses.experiments.calibration import judge, unsettled_mixes
+from losses.experiments.calibration import Verdict, judge, unsettled_mixes
 
+Ranking = tuple[tuple[str, ...], ...]  # the classes in each place, best first
 PRESETS = {
     "S3": {"mix": (10, 40, 50)},
     "S4": {"mix": (70, 30, 0)},
@@ -26,11 +28,25 @@ def shares_of(mix: tuple[float, ...]) -> np.ndarray:
     return np.divide(mix, sum(mix)) if any(mix) else np.full(3, 1 / 3)
 
 
-def _ranking(scores: np.ndarray) -> list[list[str]]:
-    """The classes in each place, best first."""
-    return [
-        [CLASS_NAMES[each] for each in np.flatnonzero(scores == score)] for score in np.unique(scores)[::-1]
-    ]
+def _ranking(scores: np.ndarray) -> Ranking:
+    places = sorted(set(scores), reverse=True)
+    return tuple(
+        tuple(name for name, own in zip(CLASS_NAMES, scores, strict=True) if own == place) for place in places
+    )
+
+
+@cache
+def _findings(
+    side: str, ranking: Ranking, verdicts: tuple[Verdict, ...], where: str, held: str | None
+) -> dict[str, str]:
+    """There are few of these, and a drag meets each again and again."""
+    prose = section.prose
+    harmless_ties = [top for top, verdict in enumerate(verdicts, 1) if verdict == ("tied", True)]
+    return {
+        f"best-ranking-{side}": prose.ranking(ranking),
+        f"best-note-{side}": prose.note(where, FARTHEST, harmless_ties, held),
+        **{f"best-top-{top}-{side}": prose.verdict(each.word) for top, each in enumerate(verdicts, 1)},
+    }
 
 
 def _whereabouts(best: Best) -> str:
@@ -60,15 +76,10 @@ def lowest_points(pair: tuple[Loss, Loss], k: int, mix: tuple[float, ...]) -> Up
         expected = expected_loss(loss, k)
         best = expected.best(shares)
         scores = expected_plane.marked_scores(best)
-        verdicts = {top: judge(best.scores, shares, top) for top in (1, 2)}
-        harmless_ties = [top for top, verdict in verdicts.items() if verdict == ("tied", True)]
+        verdicts = tuple(judge(best.scores, shares, top) for top in (1, 2))
         held = CLASS_NAMES[scores.argmax()] if expected.depends_on_level else None
-        text |= {
-            f"lowest-{side}": prose.value(best.value, best.is_still_falling),
-            f"best-ranking-{side}": prose.ranking(_ranking(scores)),
-            f"best-note-{side}": prose.note(_whereabouts(best), FARTHEST, harmless_ties, held),
-            **{f"best-top-{top}-{side}": prose.verdict(verdict.word) for top, verdict in verdicts.items()},
-        }
+        text |= _findings(side, _ranking(scores), verdicts, _whereabouts(best), held)
+        text[f"lowest-{side}"] = prose.value(best.value, best.is_still_falling)
         surfaces[side] = expected_plane.surface(expected, shares, scores)
     return Update(text=text, data={"surfaces": surfaces})
 
