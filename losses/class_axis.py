@@ -76,7 +76,7 @@ def cascade(
         def feed_all(slots: Array, row: Array) -> tuple[Array, None]:
             return update(slots, jnp.concatenate([border[None], slots[:-1]]), row), None
 
-        slots = lax.broadcast_in_dim(jnp.array(start, rows.dtype), (len(start), *border.shape), (0,))
+        slots = jnp.stack([jnp.full_like(border, value) for value in start])
         return lax.scan(feed_all, slots, rows)[0]
 
     def feed_each(slots: list[Array], row: Array) -> list[Array]:

@@ -5,14 +5,14 @@ Lapin, Hein and Schiele, Loss Functions for Top-k Error: Analysis and Insights, 
 
 import math
 
-import jax
 import jax.numpy as jnp
 from jax import Array
-from jax.nn import sigmoid, softmax, softplus
+from jax.nn import sigmoid, softplus
 
 from losses.class_axis import FEW, count, highest, largest, lowest, positions, total, total_after
-from losses.gaps import Outcome, evaluate, own_score, places
-from losses.inputs import Labels, PerExample, Scores, result_dtype, scores_and_labels, working_precision
+from losses.compiling import compiled
+from losses.gaps import Outcome, evaluate, own_score, places, with_gradient
+from losses.inputs import Labels, PerExample, Scores, scores_and_labels
 
 
 def softmax_cross_entropy(scores: Scores, labels: Labels) -> PerExample:
@@ -51,26 +51,19 @@ def top_k_entropy(scores: Scores, labels: Labels, *, k: int) -> PerExample:
     return evaluate(_top_k_entropy, scores, labels, k=k)
 
 
-@jax.jit
+@compiled()
 def _softmax_of_many(scores: Array, labels: Array) -> Array:
     """Straight from the scores, which saves the passes over memory that masking the true class takes."""
-    return _log_loss(working_precision(scores), labels.astype(int)[..., None]).astype(result_dtype(scores))
+    return with_gradient(_log_loss, scores, labels)
 
 
-@jax.custom_jvp
-def _log_loss(scores: Array, labels: Array) -> Array:
-    # Made finite, the peak differs from softmax's own, so XLA fuses each exp instead of storing one.
-    peak = jnp.nan_to_num(scores.max(-1, keepdims=True))
+def _log_loss(scores: Array, labels: Array) -> tuple[Array, Array]:
+    peak = scores.max(-1, keepdims=True)
+    # nan_to_num stops XLA from sharing this exp with the one below. To share it, XLA would store it.
+    weight = jnp.exp(scores - jnp.nan_to_num(peak)).sum(-1, keepdims=True)
+    gradient = jnp.exp(scores - peak) * (1 / weight) - (labels == jnp.arange(scores.shape[-1]))
     # Large scores cancel first, before the small logarithm is added.
-    return (peak - own_score(scores, labels))[..., 0] + jnp.log(jnp.exp(scores - peak).sum(-1))
-
-
-@_log_loss.defjvp
-def _log_loss_jvp(inputs: tuple[Array, Array], tangents: tuple[Array, Array]) -> tuple[Array, Array]:
-    scores, labels = inputs
-    nearest = labels.clip(0, scores.shape[-1] - 1)
-    own = own_score(tangents[0], nearest) * jnp.where(labels == nearest, 1, jnp.nan)
-    return _log_loss(scores, labels), (softmax(scores) * tangents[0]).sum(-1) - own[..., 0]
+    return (peak - own_score(scores, labels)) + jnp.log(weight), gradient
 
 
 def _truncated_entropy(gaps: Array, k: int) -> Outcome:

@@ -13,6 +13,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from losses.class_axis import FEW, highest, largest, stack, total
+from losses.compiling import compiled, usual_promotion
 from losses.inputs import Labels, Scores, checked_k, result_dtype, scores_and_labels, working_precision
 
 
@@ -32,12 +33,12 @@ def evaluate(rule: Rule, scores: Scores, labels: Labels, *options: float, k: int
     """One loss per example, from `rule(gaps, k, *options)`."""
     checked_scores, checked_labels = scores_and_labels(scores, labels)
     k = checked_k(k, classes=checked_scores.shape[-1])
-    return _compiled(rule, (k, *options), checked_scores, checked_labels)
+    return _evaluate(checked_scores, checked_labels, rule=rule, options=(k, *options))
 
 
 def own_score(scores: Array, labels: Array) -> Array:
-    """The true class's score, for labels of shape (..., 1). NaN for a label out of range, -1 too."""
-    return jnp.take_along_axis(scores, labels, -1, mode="fill", wrap_negative_indices=False)
+    """The true class's score, for labels of shape (..., 1)."""
+    return jnp.take_along_axis(scores, labels, -1, mode="clip")
 
 
 def places(gaps: Array, k: int) -> tuple[Array, Array]:
@@ -56,13 +57,28 @@ def places(gaps: Array, k: int) -> tuple[Array, Array]:
     return top, jnp.where(tied, tied_places / sharers, gaps > cut)
 
 
-@partial(jax.jit, static_argnums=(0, 1))
-def _compiled(rule: Rule, options: tuple[float, ...], scores: Array, labels: Array) -> Array:
+@compiled("rule", "options")
+def _evaluate(scores: Array, labels: Array, *, rule: Rule, options: tuple[float, ...]) -> Array:
     apply = _apply_to_few if scores.shape[-1] <= FEW else _apply_to_many
+    return with_gradient(
+        partial(apply, lambda gaps: rule(jnp.maximum(gaps, _MASKED), *options)), scores, labels
+    )
 
+
+def with_gradient(
+    solve: Callable[[Array, Array], tuple[Array, Array]], scores: Array, labels: Array
+) -> Array:
+    """The loss from `solve`, which also gives the gradient that JAX is to use.
+
+    `solve` takes labels of shape (..., 1), all in range, and returns values of that shape. A label that
+    was out of range gets a NaN loss, so that it shows, and gradient 0, so that it can be masked as padding.
+    """
+
+    @usual_promotion()  # JAX may trace this long after the call
     def value_and_gradient(scores: Array, labels: Array) -> tuple[Array, Array]:
-        value, gradient = apply(lambda gaps: rule(jnp.maximum(gaps, _MASKED), *options), scores, labels)
-        return value[..., 0], gradient
+        nearest = labels.clip(0, scores.shape[-1] - 1)
+        value, gradient = solve(scores, nearest)
+        return jnp.where(labels == nearest, value, jnp.nan)[..., 0], jnp.where(labels == nearest, gradient, 0)
 
     loss = jax.custom_jvp(lambda *inputs: value_and_gradient(*inputs)[0])
 
@@ -78,8 +94,8 @@ def _apply_to_few(rule: Rule, scores: Array, labels: Array) -> tuple[Array, Arra
     """The true class is taken out, and the rivals after it move up by one."""
     classes = scores.shape[-1]
     columns = jnp.split(scores, classes, -1)
-    own = jnp.full_like(columns[0], jnp.nan)
-    for j, column in enumerate(columns):
+    own = columns[0]
+    for j, column in enumerate(columns[1:], 1):
         own = jnp.where(labels == j, column, own)
     gaps = stack([jnp.where(j < labels, columns[j], columns[j + 1]) - own for j in range(classes - 1)])
     value, push, total_push = rule(gaps)

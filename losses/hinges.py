@@ -92,7 +92,7 @@ class _Search(NamedTuple):
     floor: Array
     cap: Array
     extra: Array  # how many rivals beyond the top k clear the floor
-    moved: Array  # whether any dropped out in the last round
+    moved: Array  # whether that changed in the last round
 
 
 def _fill(gaps: Array, top: Array, find_cap: Callable[[Array, Array, Array], Array]) -> Array:
@@ -127,7 +127,8 @@ def _fill(gaps: Array, top: Array, find_cap: Callable[[Array, Array, Array], Arr
         return _Search(floor, cap, extra, jnp.any(extra < state.extra))
 
     floor, cap = solve(jnp.zeros_like(level), jnp.zeros_like(level))
-    state = _Search(floor, cap, others_above(floor), jnp.array(True))
+    extra = others_above(floor)
+    state = _Search(floor, cap, extra, jnp.any(extra > 0))
     if count(gaps) <= min(FEW - 1, k + 2):
         # A round for each other rival is always enough, and so few fuse into one loop.
         for _ in range(count(gaps) - k):

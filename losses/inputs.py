@@ -12,7 +12,16 @@ from jaxtyping import Array, Float, Integer, Real
 
 AnyArray = Array | np.ndarray
 Scores = Real[Array, "*batch classes"] | Real[np.ndarray, "*batch classes"] | Sequence[Any]
-Labels = Integer[Array, "*batch"] | Integer[np.ndarray, "*batch"] | np.integer | int | Sequence[Any]
+# Shaped like the examples, or with one more axis of length 1.
+Labels = (
+    Integer[Array, "*batch"]
+    | Integer[np.ndarray, "*batch"]
+    | Integer[Array, "*batch 1"]
+    | Integer[np.ndarray, "*batch 1"]
+    | np.integer
+    | int
+    | Sequence[Any]
+)
 PerExample = Float[Array, "*batch"]
 
 
@@ -32,11 +41,16 @@ def real_array(name: str, values: Any) -> AnyArray:
 
 
 def integer_labels(labels: Any, shape: tuple[int, ...]) -> AnyArray:
+    """One label for each example. A column of them will do."""
     array = as_array(labels)
+    if array.shape == (*shape, 1):
+        with jax.ensure_compile_time_eval():  # so that constant labels can still be checked inside jit
+            array = array.squeeze(-1)
     if array.shape != shape:
+        one_hot = " If these are one-hot, pass labels.argmax(-1)." if array.shape[:-1] == shape else ""
         raise ValueError(
             f"labels have shape {array.shape}, but the examples have shape {shape}. "
-            "Pass one integer per example; for one-hot labels, pass labels.argmax(-1)."
+            f"Pass one integer per example.{one_hot}"
         )
     if not jnp.issubdtype(array.dtype, jnp.integer):
         raise ValueError(f"labels have dtype {array.dtype}. Number the classes and pass integers.")
@@ -54,7 +68,8 @@ def scores_and_labels(scores: Any, labels: Any) -> tuple[AnyArray, AnyArray]:
         if strays.size:
             raise ValueError(
                 f"label {strays[0]} is out of range for {classes} classes. "
-                f"Use labels from 0 to {classes - 1}."
+                f"Use labels from 0 to {classes - 1}. If it marks padding, pass the labels as an argument "
+                "of a jitted function, or give those rows label 0, and mask their losses with jnp.where."
             )
     return scores, labels
 
@@ -89,9 +104,14 @@ def checked_number(name: str, value: Any, *, zero_allowed: bool = False) -> floa
 
 def result_dtype(values: Array) -> np.dtype:
     """The input's precision, or JAX's default float for integers."""
-    return jnp.result_type(values.dtype, float)
+    return values.dtype if jnp.issubdtype(values.dtype, jnp.floating) else jnp.result_type(float)
+
+
+def working_dtype(values: Array) -> np.dtype:
+    """Half precision is too coarse for sums, so they are done in float32 or better."""
+    dtype = result_dtype(values)
+    return dtype if dtype.itemsize >= 4 else np.dtype(np.float32)
 
 
 def working_precision(values: Array) -> Array:
-    """Half precision is too coarse for sums over classes, so the work is done in float32 or better."""
-    return values.astype(jnp.promote_types(result_dtype(values), jnp.float32))
+    return values.astype(working_dtype(values))

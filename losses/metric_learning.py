@@ -4,7 +4,6 @@ Sun et al., Circle Loss: A Unified Perspective of Pair Similarity Optimization, 
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, Literal
 
 import jax
@@ -15,6 +14,7 @@ from jax.core import Tracer
 from jax.nn import relu, softplus
 from jaxtyping import Array, Bool, Float, Integer, Real
 
+from losses.compiling import compiled
 from losses.inputs import (
     PerExample,
     as_array,
@@ -26,7 +26,7 @@ from losses.inputs import (
 )
 
 Embeddings = Real[Array, "n width"] | Real[np.ndarray, "n width"] | Sequence[Any]
-GroupLabels = Integer[Array, " n"] | Integer[np.ndarray, " n"] | Sequence[Any]
+GroupLabels = Integer[Array, "n *column"] | Integer[np.ndarray, "n *column"] | Sequence[Any]
 Distances = Real[Array, "*batch pairs"] | Real[np.ndarray, "*batch pairs"] | Sequence[Any]
 Mask = Bool[Array, "..."] | Bool[np.ndarray, "..."] | Sequence[Any]
 Form = Literal["similarity", "paper"]
@@ -49,10 +49,12 @@ def circle_loss(
     margin: float | Array = 0.4,
     *,
     form: Form = "similarity",
+    where: Mask | None = None,
 ) -> Float[Array, " n"]:
     """Circle loss of each row as an anchor: rows with its label are positives, and the rest negatives.
 
-    `distance` maps the (n, width) embeddings to an (n, n) matrix in [0, 2]. Labels are any integers.
+    `distance` maps the (n, width) embeddings to an (n, n) matrix in [0, 2]. Labels are any integers,
+    so none marks padding: rows that are False in `where` get loss 0, and are in no pair.
     See `circle_loss_from_distances` for the formula and the two forms.
 
     >>> loss = circle_loss([7, 7, -1], [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]], gamma=1)
@@ -64,13 +66,20 @@ def circle_loss(
     if isinstance(groups, np.ndarray):
         # JAX cuts 64-bit integers to 32 bits by default, which could merge two labels.
         groups = np.unique(groups, return_inverse=True)[1]
-    distances = as_array(distance(working_precision(rows)))
+    present = np.ones(len(rows), bool) if where is None else as_array(where)
+    if present.dtype != bool or present.shape not in (groups.shape, (*groups.shape, 1)):
+        raise ValueError(
+            f"where has dtype {present.dtype} and shape {present.shape}, for {len(rows)} embeddings. "
+            "Pass one boolean per row."
+        )
+    present = present.reshape(-1, 1)
+    distances = as_array(distance(working_precision(rows) if where is None else _blanked(rows, present)))
     if distances.shape != (len(rows), len(rows)):
         raise ValueError(
             f"distance returned shape {distances.shape} for {len(rows)} embeddings. "
             f"It must return one distance per pair, with shape {(len(rows), len(rows))}."
         )
-    positive, negative = _pairs(groups)
+    positive, negative = _pairs(groups.reshape(-1, 1), present)
     loss = circle_loss_from_distances(distances, positive, negative, gamma, margin, form=form)
     return loss.astype(result_dtype(rows))
 
@@ -111,7 +120,7 @@ def circle_loss_from_distances(
         margin = checked_number("margin", margin, zero_allowed=True)
         if margin > 1:
             raise ValueError(f"margin={margin} is too large. Use a margin from 0 to 1.")
-    return _circle_loss(pairs, *masks, gamma, margin, form)
+    return _circle_loss(pairs, *masks, gamma, margin, form=form)
 
 
 def _checked_embeddings(embeddings: Embeddings) -> Array:
@@ -121,7 +130,13 @@ def _checked_embeddings(embeddings: Embeddings) -> Array:
     return jnp.asarray(rows)
 
 
-@jax.jit
+@compiled()
+def _blanked(rows: Array, present: Array) -> Array:
+    """Padding may hold NaN, which any product of rows would spread to the others' gradients."""
+    return jnp.where(present, working_precision(rows), 1)
+
+
+@compiled()
 def _cosine_distance(embeddings: Array) -> Array:
     rows = working_precision(embeddings)
     # Scaled first, so that the squares neither overflow nor vanish.
@@ -132,15 +147,16 @@ def _cosine_distance(embeddings: Array) -> Array:
     return jnp.clip(1 - unit @ unit.T, 0, 2).astype(result_dtype(embeddings))
 
 
-@jax.jit
-def _pairs(labels: Array) -> tuple[Array, Array]:
-    same = labels[:, None] == labels
-    return same & ~jnp.eye(len(labels), dtype=bool), ~same
+@compiled()
+def _pairs(labels: Array, present: Array) -> tuple[Array, Array]:
+    """The positive and the negative pairs, from two columns."""
+    same, both = labels == labels.T, present & present.T
+    return both & same & ~jnp.eye(len(labels), dtype=bool), both & ~same
 
 
-@partial(jax.jit, static_argnums=5)
+@compiled("form")
 def _circle_loss(
-    distances: Array, positive: Array, negative: Array, gamma: Array, margin: Array, form: Form
+    distances: Array, positive: Array, negative: Array, gamma: Array, margin: Array, *, form: Form
 ) -> Array:
     d = jnp.where(positive | negative, working_precision(distances), 0)
     weighed = lax.stop_gradient(d) if form == "paper" else d

@@ -59,7 +59,8 @@ def test_shapes_are_as_annotated(function, batch, classes):
     checked = partial(jaxtyped(typechecker=beartype)(function.func), **function.keywords)
     scores = jax.ShapeDtypeStruct((*batch, classes), jnp.float16)
     result = jax.eval_shape(checked, scores, jax.ShapeDtypeStruct(batch, jnp.int32))
-    assert (result.shape, result.dtype) == (batch, jnp.float16)
+    assert result.shape == batch
+    assert result.dtype == (jnp.float32 if function.func is losses.top_k_accuracy else jnp.float16)
     with pytest.raises(TypeCheckError):
         checked(scores=jnp.zeros((2, 3)), labels=jnp.zeros(3, int))
 

@@ -113,14 +113,25 @@ def test_masked_rivals_are_the_limit_of_weak_ones(case):
         assert_array_equal(values[(~masked).sum(-1) - 1 < case.k], 0)
 
 
-def test_nan_or_a_stray_label_spoils_its_own_row_only(case):
+def test_nan_spoils_its_own_row_only(case):
+    scores = case.scores()
+    clean = case.run(scores)
+    scores[np.arange(12), np.linspace(0, case.classes - 1, 12).astype(int)] = [np.nan, -np.nan] * 6
+    for result, unspoiled in zip(case.run(scores), clean, strict=True):
+        assert np.isnan(result[:12]).reshape(12, -1).any(-1).all()
+        assert_array_equal(result[12:], unspoiled[12:])
+
+
+def test_a_stray_label_has_a_nan_loss_and_no_gradient_whatever_its_row_holds(case):
     scores, labels = case.scores(), case.labels.copy()
     clean = case.run(scores)
-    labels[:4] = [-1, case.classes, -case.classes, 2**30]
-    scores[np.arange(4, 16), np.linspace(0, case.classes - 1, 12).astype(int)] = [np.nan, -np.nan] * 6
-    for result, unspoiled in zip(case.run(scores, labels=labels), clean, strict=True):
-        assert np.isnan(result[:16]).reshape(16, -1).any(-1).all()
-        assert_array_equal(result[16:], unspoiled[16:])
+    labels[:8] = [-1, case.classes, -case.classes, 2**30, -100, -100, -100, -100]
+    scores[5:8] = [[np.nan], [-np.inf], [np.inf]]
+    values, gradients = case.run(scores, labels=labels)
+    assert np.isnan(values[:8]).all()
+    assert_array_equal(gradients[:8], 0)
+    assert_array_equal(values[8:], clean[0][8:])
+    assert_array_equal(gradients[8:], clean[1][8:])
 
 
 @every_loss
