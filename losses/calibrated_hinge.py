@@ -6,9 +6,10 @@ Yang and Koyejo, On the Consistency of Top-k Surrogate Losses, ICML 2020.
 import jax.numpy as jnp
 from jax import Array
 
-from losses.class_axis import largest, total
+from losses.class_axis import total
 from losses.gaps import Outcome, evaluate
 from losses.inputs import Labels, PerExample, Scores
+from losses.selection import largest
 
 
 def calibrated_top_k_hinge(scores: Scores, labels: Labels, *, k: int) -> PerExample:

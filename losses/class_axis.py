@@ -11,18 +11,22 @@ from functools import reduce
 from itertools import accumulate
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 
 FEW = 8
-# Where one method overtakes another, measured on a CPU.
-_SEPARATE_SLOTS = 16
-_INSERTED_PLACES = 256
-_GROUP = 32
+
+# Makes XLA compute an array once and keep it, where it would repeat the work in each loop that reads it.
+stored = lax.optimization_barrier
 
 
 def count(values: Array) -> int:
     """The number of classes."""
     return values.shape[0] * values.shape[-1]
+
+
+def is_unrolled(values: Array) -> bool:
+    return values.shape[-1] == 1 and len(values) <= FEW
 
 
 def total(values: Array) -> Array:
@@ -59,55 +63,26 @@ def total_after(rows: Array) -> Array:
     """For each row, the sum of the rows that follow it."""
     if len(rows) <= FEW:
         return stack(list(accumulate(list(rows)[:0:-1], initial=jnp.zeros_like(rows[0])))[::-1])
-    return lax.cumsum(jnp.concatenate([rows[1:], jnp.zeros_like(rows[:1])]), reverse=True)
+
+    def in_turn(rows: Array) -> Array:
+        return lax.scan(lambda after, row: (after + row, after), jnp.zeros_like(rows[0]), rows, reverse=True)[
+            1
+        ]
+
+    def in_parallel(rows: Array) -> Array:
+        return lax.cumsum(jnp.concatenate([rows[1:], jnp.zeros_like(rows[:1])]), reverse=True)
+
+    return lax.platform_dependent(rows, cpu=in_turn, default=in_parallel)
 
 
-def cascade(
-    update: Callable[[Array, Array, Array], Array], values: Array, start: Sequence[float], edge: float
-) -> Array:
-    """Feed the classes in turn to a stack of slots: slot[i] = update(slot[i], slot[i - 1], value).
-
-    The slots begin at `start`, and `edge` stands in for the slot before the first.
-    """
-    rows = values if values.shape[-1] == 1 else values.swapaxes(0, -1)
-    border = jnp.full_like(rows[0], edge)
-    if len(start) > _SEPARATE_SLOTS:
-
-        def feed_all(slots: Array, row: Array) -> tuple[Array, None]:
-            return update(slots, jnp.concatenate([border[None], slots[:-1]]), row), None
-
-        slots = jnp.stack([jnp.full_like(border, value) for value in start])
-        return lax.scan(feed_all, slots, rows)[0]
-
-    def feed_each(slots: list[Array], row: Array) -> list[Array]:
-        return [update(slot, before, row) for slot, before in zip(slots, [border, *slots], strict=False)]
-
-    empty = [jnp.full_like(border, value) for value in start]
-    if len(rows) <= FEW:
-        return stack(reduce(feed_each, rows, empty))
-    return jnp.stack(lax.scan(lambda slots, row: (feed_each(slots, row), None), empty, rows)[0])
+def padded(values: Array, multiple: int, filler: float, axis: int = 0) -> Array:
+    """Filled up along the axis, to a multiple of this length."""
+    widths = [(0, 0, 0)] * values.ndim
+    widths[axis] = (0, -values.shape[axis] % multiple, 0)
+    return lax.pad(values, np.array(filler, values.dtype), widths)
 
 
-def largest(values: Array, k: int) -> Array:
-    """The k largest values of each example, in falling order along the first axis. -inf fills up."""
-    if k == 1:
-        return highest(values)[None]
-    if count(values) > 2 * _GROUP * k:
-        values = _shortlist(values, k)
-    if _INSERTED_PLACES < k <= count(values):
-        return lax.top_k(values, k)[0].swapaxes(0, -1)
-
-    def insert(slot: Array, before: Array, value: Array) -> Array:
-        return jnp.maximum(slot, jnp.minimum(before, value))
-
-    return cascade(insert, values, [-jnp.inf] * k, edge=jnp.inf)
-
-
-def _shortlist(values: Array, k: int) -> Array:
-    """Fewer classes with the same k largest values: the k groups that peak highest, and the remainder."""
-    *examples, classes = values.shape
-    grouped, remainder = jnp.split(values, [classes - classes % _GROUP], -1)
-    groups = grouped.reshape(*examples, classes // _GROUP, _GROUP)
-    best = lax.top_k(groups.max(-1), k)[1]
-    chosen = jnp.take_along_axis(groups, best[..., None], -2, mode="promise_in_bounds")
-    return jnp.concatenate([chosen.reshape(*examples, k * _GROUP), remainder], -1)
+def in_blocks(rows: Array, size: int, filler: float) -> Array:
+    """The rows as (blocks, size, ...), and in that order in memory, even if they come from a transpose."""
+    rows = padded(rows, size, filler)
+    return stored(rows.reshape(len(rows) // size, size, *rows.shape[1:]))

@@ -7,12 +7,13 @@ import math
 
 import jax.numpy as jnp
 from jax import Array
-from jax.nn import sigmoid, softplus
+from jax.nn import sigmoid, softmax, softplus
 
-from losses.class_axis import FEW, count, highest, largest, lowest, positions, total, total_after
+from losses.class_axis import FEW, count, highest, lowest, positions, stored, total, total_after
 from losses.compiling import compiled
 from losses.gaps import Outcome, evaluate, own_score, places, with_gradient
 from losses.inputs import Labels, PerExample, Scores, scores_and_labels
+from losses.selection import largest
 
 
 def softmax_cross_entropy(scores: Scores, labels: Labels) -> PerExample:
@@ -57,13 +58,14 @@ def _softmax_of_many(scores: Array, labels: Array) -> Array:
     return with_gradient(_log_loss, scores, labels)
 
 
-def _log_loss(scores: Array, labels: Array) -> tuple[Array, Array]:
-    peak = scores.max(-1, keepdims=True)
-    # nan_to_num stops XLA from sharing this exp with the one below. To share it, XLA would store it.
-    weight = jnp.exp(scores - jnp.nan_to_num(peak)).sum(-1, keepdims=True)
-    gradient = jnp.exp(scores - peak) * (1 / weight) - (labels == jnp.arange(scores.shape[-1]))
+def _log_loss(scores: Array, labels: Array, is_stray: Array) -> tuple[Array, Array]:
+    # nan_to_num stops XLA from sharing this exp with the one in softmax. To share it, XLA would store it.
+    peak = jnp.nan_to_num(scores.max(-1, keepdims=True))
     # Large scores cancel first, before the small logarithm is added.
-    return (peak - own_score(scores, labels)) + jnp.log(weight), gradient
+    value = (peak - own_score(scores, labels)) + jnp.log(jnp.exp(scores - peak).sum(-1, keepdims=True))
+    chances = softmax(scores)
+    gradient = jnp.where(labels == jnp.arange(scores.shape[-1]), chances - 1, chances)
+    return value, jnp.where(is_stray, 0, gradient)
 
 
 def _truncated_entropy(gaps: Array, k: int) -> Outcome:
@@ -95,4 +97,4 @@ def _top_k_entropy(gaps: Array, k: int) -> Outcome:
     cap = lowest((head + total_after(head)) / (k - positions(top)))
     logit = math.log(k) + total(jnp.maximum(top, level + jnp.log(cap))) / k
     total_push = sigmoid(logit)
-    return Outcome(softplus(logit), jnp.minimum(weights, cap) * (total_push / (k * cap)), total_push)
+    return Outcome(softplus(logit), jnp.minimum(weights, cap) * stored(total_push / (k * cap)), total_push)

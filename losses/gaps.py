@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import Array
 
-from losses.class_axis import FEW, highest, largest, stack, total
+from losses.class_axis import FEW, highest, stack, stored, total
 from losses.compiling import compiled, usual_promotion
 from losses.inputs import Labels, Scores, checked_k, result_dtype, scores_and_labels, working_precision
+from losses.selection import largest
 
 
 class Outcome(NamedTuple):
@@ -48,7 +49,7 @@ def places(gaps: Array, k: int) -> tuple[Array, Array]:
     """
     # XLA may recompute the gaps in each loop it fuses them into, rounding differently each time, and a
     # barrier does not always stop it. A cut midway between two places still parts the same rivals.
-    gaps = lax.optimization_barrier(gaps)
+    gaps = stored(gaps)
     top = largest(gaps, k + 1)
     cut = (top[-2] + top[-1]) / 2
     tied = gaps == cut
@@ -65,20 +66,18 @@ def _evaluate(scores: Array, labels: Array, *, rule: Rule, options: tuple[float,
     )
 
 
-def with_gradient(
-    solve: Callable[[Array, Array], tuple[Array, Array]], scores: Array, labels: Array
-) -> Array:
-    """The loss from `solve`, which also gives the gradient that JAX is to use.
+def with_gradient(solve: Callable[..., tuple[Array, Array]], scores: Array, labels: Array) -> Array:
+    """The loss from `solve(scores, labels, is_stray)`, which also gives the gradient that JAX is to use.
 
-    `solve` takes labels of shape (..., 1), all in range, and returns values of that shape. A label that
-    was out of range gets a NaN loss, so that it shows, and gradient 0, so that it can be masked as padding.
+    Labels and values have shape (..., 1) there. A stray label, one out of range, gets a NaN loss, so that
+    it shows. `solve` gives its row gradient 0, so that the caller can mask it as padding.
     """
 
     @usual_promotion()  # JAX may trace this long after the call
     def value_and_gradient(scores: Array, labels: Array) -> tuple[Array, Array]:
-        nearest = labels.clip(0, scores.shape[-1] - 1)
-        value, gradient = solve(scores, nearest)
-        return jnp.where(labels == nearest, value, jnp.nan)[..., 0], jnp.where(labels == nearest, gradient, 0)
+        is_stray = (labels < 0) | (labels >= scores.shape[-1])
+        value, gradient = solve(scores, labels, is_stray)
+        return jnp.where(is_stray, jnp.nan, value)[..., 0], gradient
 
     loss = jax.custom_jvp(lambda *inputs: value_and_gradient(*inputs)[0])
 
@@ -90,7 +89,7 @@ def with_gradient(
     return loss(working_precision(scores), labels.astype(int)[..., None]).astype(result_dtype(scores))
 
 
-def _apply_to_few(rule: Rule, scores: Array, labels: Array) -> tuple[Array, Array]:
+def _apply_to_few(rule: Rule, scores: Array, labels: Array, is_stray: Array) -> tuple[Array, Array]:
     """The true class is taken out, and the rivals after it move up by one."""
     classes = scores.shape[-1]
     columns = jnp.split(scores, classes, -1)
@@ -99,17 +98,17 @@ def _apply_to_few(rule: Rule, scores: Array, labels: Array) -> tuple[Array, Arra
         own = jnp.where(labels == j, column, own)
     gaps = stack([jnp.where(j < labels, columns[j], columns[j + 1]) - own for j in range(classes - 1)])
     value, push, total_push = rule(gaps)
-    padded = [push[0], *push, push[-1]]
+    on_rivals = [push[0], *push, push[-1]]
     # Read from the gaps and not from the value, which a training step need not compute.
     undefined = jnp.isnan(highest(gaps))
     gradient = []
     for j in range(classes):
-        on_rival = jnp.where(j < labels, padded[j + 1], padded[j])
-        gradient.append(jnp.where(undefined, jnp.nan, jnp.where(j == labels, -total_push, on_rival)))
+        on_rival = jnp.where(j < labels, on_rivals[j + 1], on_rivals[j])
+        gradient.append(_unless(undefined, is_stray, jnp.where(j == labels, -total_push, on_rival)))
     return value, stack(gradient).swapaxes(0, -1)[0]
 
 
-def _apply_to_many(rule: Rule, scores: Array, labels: Array) -> tuple[Array, Array]:
+def _apply_to_many(rule: Rule, scores: Array, labels: Array, is_stray: Array) -> tuple[Array, Array]:
     """The true class stays in place, as one more masked rival."""
     is_own = labels == jnp.arange(scores.shape[-1])
     own = own_score(scores, labels)
@@ -117,4 +116,8 @@ def _apply_to_many(rule: Rule, scores: Array, labels: Array) -> tuple[Array, Arr
     # XLA's maximum over a long axis may skip a NaN. A sum never does.
     undefined = jnp.isnan(jnp.abs(own) + total(jnp.abs(scores)[None]))
     gradient = jnp.where(is_own, -total_push, push[0])
-    return jnp.where(undefined, jnp.nan, value), jnp.where(undefined, jnp.nan, gradient)
+    return jnp.where(undefined, jnp.nan, value), _unless(undefined, is_stray, gradient)
+
+
+def _unless(undefined: Array, is_stray: Array, gradient: Array) -> Array:
+    return jnp.where(is_stray | undefined, jnp.where(is_stray, 0.0, jnp.nan), gradient)

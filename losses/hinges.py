@@ -10,9 +10,10 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jax import Array, lax
 
-from losses.class_axis import FEW, count, highest, largest, lowest, positions, total, total_after
+from losses.class_axis import FEW, count, highest, lowest, positions, total, total_after
 from losses.gaps import Outcome, evaluate, places
 from losses.inputs import Labels, PerExample, Scores, checked_number
+from losses.selection import largest
 
 
 def multiclass_hinge(scores: Scores, labels: Labels, *, smoothing: float = 0) -> PerExample:
