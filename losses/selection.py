@@ -64,7 +64,8 @@ def _network(rows: Array, k: int) -> Array:
     """Sort the rows in lists of k. Then merge lists in pairs, keeping the larger half, until one is left."""
     lists = _run(_sorter(k), partial(_take, in_blocks(rows, k, -jnp.inf)))
     while len(lists) > 1:
-        lists = _run(_merger(k), partial(_larger_half, *jnp.split(padded(lists, 2, -jnp.inf), 2)))
+        first, second = jnp.split(padded(lists, 2, -jnp.inf), 2)
+        lists = _run(_merger(k), partial(_larger_half, first, second))
     return lists[0, ::-1]
 
 
@@ -80,7 +81,7 @@ def _unrolled_network(values: Array, k: int) -> Array:
 
 
 def _sorter(length: int) -> list[Stage]:
-    """Sorts runs of 2, 4, 8, ... places: fold each run in the middle, then sort both halves as `_merger` does."""
+    """Sorts runs of 2, 4, 8, ... places: each is folded in the middle, then merged as by `_merger`."""
     stages = []
     for power in range((length - 1).bit_length()):
         distances = [2**lower for lower in reversed(range(power))]
