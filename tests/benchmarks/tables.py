@@ -1,16 +1,15 @@
-"""Reading tables and comparing losses on them, against one softmax fit by scikit-learn.
+"""Reading tables and comparing losses on them, against one softmax fit by scikit-learn."""
 
-Set TOPK_BENCH_TABLE to the path of the UCI Letter Recognition table; otherwise one of its shape is made up.
-"""
-
+import gzip
 import io
-import os
 import subprocess
 import sys
 import tempfile
 import time
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
+from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from losses.tables import PAGE_LIMITS, TableError, compare, digits, parse_table,
 from tests.benchmarks.report import Row
 
 PAIR = ["softmax_cross_entropy", "truncated_top_k_entropy"]
+LETTERS = files("losses.tables") / "letter_recognition.csv.gz"
 
 
 def synthetic(rows, features, classes):
@@ -51,24 +51,34 @@ def timed_comparison(dataset, k):
 
 
 def one_softmax_fit(dataset):
-    """On as many rows as a final fit of the comparison has, at λ = 0.0001."""
+    """On as many rows as a final fit of the comparison has, at λ = 0.0001. The quickest of three."""
     rows = np.random.default_rng(0).random(len(dataset.labels)) < 0.8
     features = StandardScaler().fit_transform(dataset.features[rows])
     model = LogisticRegression(C=1 / (1e-4 * len(features)), max_iter=1000)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        return seconds(lambda: model.fit(features, dataset.labels[rows]))
+        return min(seconds(lambda: model.fit(features, dataset.labels[rows])) for _ in range(3))
 
 
 def measure_table(name, data):
     dataset = select(parse_table(data))
     read = seconds(lambda: select(parse_table(data)))
-    yield Row(
-        f"{name}: read and check, against read_csv", read, "s", seconds(lambda: pd.read_csv(io.BytesIO(data)))
-    )
+    baseline = seconds(lambda: pd.read_csv(io.BytesIO(data)))
+    yield Row(f"{name}: read and check, against read_csv", read, "s", baseline)
     result, steps = timed_comparison(dataset, 5)
-    yield Row(f"{name}: all 70 fits, against one", steps.sum(), "s", one_softmax_fit(dataset))
+    yield Row(f"{name}: every fit, against one", steps.sum(), "s", one_softmax_fit(dataset))
     yield Row(f"{name}: 99th percentile step", 1000 * np.percentile(steps, 99), "ms")
     return result
+
+
+def measure_growth(name, data):
+    """Ten times the rows, each with noise of its own, so that none is a copy."""
+    one = select(parse_table(data))
+    noise = np.random.default_rng(0).standard_normal((10, *one.features.shape), dtype=np.float32)
+    features = np.concatenate(one.features + one.features.std(axis=0) / 2 * noise)
+    labels = np.tile(one.labels, 10)
+    ten = replace(one, features=features, labels=labels, row_numbers=np.arange(len(labels)), copy_of=None)
+    before, after = (timed_comparison(dataset, 5)[1].sum() for dataset in (one, ten))
+    yield Row(f"{name}: time for ten times the rows", after / before, "×", at_most=10)
 
 
 def measure_command(data):
@@ -103,19 +113,17 @@ def measure() -> Iterator[Row]:
     )
     yield Row("Digits, k = 3: another capacity", timed_comparison(digits(40), 3)[1].sum(), "s", at_most=3)
 
-    path = os.environ.get("TOPK_BENCH_TABLE")
-    name, data = (
-        (Path(path).name, Path(path).read_bytes())
-        if path
-        else ("20,000 × 16, 26 classes", synthetic(20_000, 16, 26))
-    )
-    yield Row(f"{name}: the command, start to end", measure_command(data), "s", at_most=30)
-    softmax, truncated = (yield from measure_table(name, data)).results
-    if path:
-        yield Row(f"{name}: softmax top-5", 100 * softmax.accuracy[5].mean, "%", at_least=94, at_most=95)
-        yield Row(f"{name}: truncated entropy's gain", 100 * truncated.gain[5].mean, "pts", at_least=1)
-    yield from measure_table("Ten times the rows", b"\n".join([data, *[data.partition(b"\n")[2]] * 9]))
-    yield from measure_table("3,000 × 1,000, 10 classes", synthetic(3_000, 1_000, 10))
+    letters = gzip.decompress(LETTERS.read_bytes())
+    yield Row("Letter: the command, start to end", measure_command(letters), "s", at_most=30)
+    result = yield from measure_table("Letter", letters)
+    yield Row("Letter: softmax top-5", 100 * result.softmax.accuracy[5].mean, "%", at_least=94, at_most=95)
+    yield Row("Letter: truncated entropy's gain", 100 * result.results[1].gain[5].mean, "pts", at_least=1)
+    yield Row("Letter: the network's top-5", 100 * result.network.accuracy[5].mean, "%", at_least=99)
+    yield from measure_growth("Letter", letters)
+    wide = synthetic(3_000, 1_000, 10)
+    yield from measure_table("3,000 × 1,000, 10 classes", wide)
+    yield from measure_growth("3,000 × 1,000", wide)
+    yield from measure_table("10,000 × 384, 77 classes", synthetic(10_000, 384, 77))
     yield from measure_table("6,000 × 32, 300 classes", synthetic(6_000, 32, 300))
     yield Row("Refuse a table of a million rows", seconds(lambda: refuse(b"x,y\n" + b"1,2\n" * 10**6)), "s")
 

@@ -126,7 +126,7 @@ def test_label_cancel_drop_and_refusal(open_essay, file, tmp_path):
     expect(root.locator("pre")).to_contain_text("truncated_top_k_entropy(scores, labels, k=1)")
     before = results(essay)
 
-    page.get_by_label("Overrule a column").select_option("q")
+    page.get_by_label("Column to drop or keep").select_option("q")
     root.get_by_role("button", name="Drop", exact=True).click()
     expect(page.get_by_test_id("real-account")).to_contain_text("Left out column “q”: as asked")
     root.get_by_role("button", name="Undo: drop “q”").click()
