@@ -45,7 +45,9 @@ def _split(text: str, separator: str) -> Iterator[list[str]]:
             line = reader.line_num
             yield cells
     except csv.Error:
-        raise TableError(f"A cell in line {line + 1} does not end. Look for a quote that is never closed.") from None
+        raise TableError(
+            f"A cell in line {line + 1} does not end. Look for a quote that is never closed."
+        ) from None
 
 
 def from_rows(rows: Iterable[list[str]], limits: Limits, separator: str = "") -> Table:

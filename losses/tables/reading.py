@@ -18,7 +18,11 @@ from losses.tables.table import Table, distinct_names
 from losses.tables.wording import listed, named, quoted
 
 FORMATS = "CSV or other separated text, .xlsx, Parquet, or .npz with arrays X and y"
-ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # the first that fits; the last fits anything, and is refused
+ENCODINGS = [
+    "utf-8",
+    "windows-1252",
+    "latin-1",
+]  # the first that fits; the last fits anything, and is refused
 # How some files start that `filetype` does not know, or that would pass for text.
 OTHER_FORMATS = {
     rb"(\xef\xbb\xbf)?\s*(\{\s*[\"}]|\[\s*[\[{])": "JSON",
@@ -67,7 +71,10 @@ def _text(data: bytes) -> str:
             raise _unsupported(kind)
     decoded = UnicodeDammit(data, user_encodings=ENCODINGS)  # a byte-order mark comes before these
     text = decoded.unicode_markup or ""
-    if decoded.original_encoding == ENCODINGS[-1] or len(re.findall("[\x00-\x08\x0e-\x1a]", text[:1000])) > 20:
+    if (
+        decoded.original_encoding == ENCODINGS[-1]
+        or len(re.findall("[\x00-\x08\x0e-\x1a]", text[:1000])) > 20
+    ):
         known = filetype.guess(data)
         raise _unsupported(
             f"a .{known.extension} file" if known else "not text in UTF-8, UTF-16 or Windows-1252"
