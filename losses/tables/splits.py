@@ -12,7 +12,7 @@ BIAS_FEATURE = 1000.0
 BLOCK_WORK = 4e9  # multiplications between two pauses
 SAMPLE_CELLS = 2_000_000  # enough to find the principal axes
 ALL_AXES_UP_TO = 512  # features; finding every axis takes the cube of their number
-LEADING_AXES = 96
+LEADING_AXES = 63
 TEST_FILE = -1  # the fold of rows that came from a test file
 
 
@@ -113,6 +113,6 @@ def _leading_axes(sample: np.ndarray) -> np.ndarray:
 
 
 def _bucket(size: int) -> int:
-    """Round up by at most an eighth, or to a multiple of 8, so that similar tables share compiled code."""
-    unit = max(8, 2 ** (size.bit_length() - 4))
+    """Round up by at most a sixteenth, or to a multiple of 8, so that similar tables share compiled code."""
+    unit = max(8, 2 ** (size.bit_length() - 5))
     return -(-size // unit) * unit

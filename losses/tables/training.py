@@ -30,7 +30,7 @@ LINEAR = Plan((1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5), Pace(512, 0.2), Effort(80, 2)
 NETWORK = Plan((5e-2, 5e-3, 2e-4), Pace(256, 0.06), Effort(120, 2), Effort(400, 8))
 # With many inputs a step costs far more, and a model fits its training rows in a few passes.
 MANY_INPUTS = 600
-WIDE_LINEAR = Plan(LINEAR.regularizations, Pace(128, 0.1), Effort(54, 3), Effort(90, 5), patience=2)
+WIDE_LINEAR = Plan(LINEAR.regularizations, Pace(128, 0.05), Effort(54, 3), Effort(120, 6), patience=2)
 WIDE_NETWORK = Plan(NETWORK.regularizations, Pace(128, 0.06), Effort(36, 2), Effort(72, 4), patience=1)
 
 
