@@ -67,7 +67,8 @@ def surface(expected: ExpectedLoss, mix: np.ndarray, scores: np.ndarray) -> list
     losses, unit = _class_losses(expected, *held)
     values = np.einsum("c,cyx->yx", mix, losses)
     wrong = [region for region, share in zip(_last_regions(), mix, strict=True) if share > mix.min()]
-    return [*wrong, *_contours(values, unit, gaps_of(scores).clip(*SPAN)), *_lowest_point(scores)]
+    marker = _lowest_point(scores)
+    return [*wrong, *_contours(values, unit, complex(marker[0]["x"][0], marker[0]["y"][0])), *marker]
 
 
 @cache
@@ -85,7 +86,7 @@ def _class_losses(expected: ExpectedLoss, held: int, level: float) -> tuple[np.n
     return losses, float(10 ** np.trunc(np.log10(spread / USUAL_RANGE))) if spread else 1.0
 
 
-def _contours(values: np.ndarray, unit: float, origin: np.ndarray) -> list[Shape]:
+def _contours(values: np.ndarray, unit: float, start: complex) -> list[Shape]:
     lowest = values.min()
     generator = contour_generator(
         GRID[0], GRID[1], values, line_type="ChunkCombinedNan", fill_type="OuterOffset"
@@ -95,8 +96,8 @@ def _contours(values: np.ndarray, unit: float, origin: np.ndarray) -> list[Shape
     ]
     drawn = [shapes.area(floor.real, floor.imag, "ink", alpha=0.16) for floor in floors]
     paths = [PEN_UP]
-    # Labels stand along the line from the lowest point through the middle, where there is most room.
-    start = last_label = complex(*origin)
+    # Labels stand along the line from `start` through the middle, where there is most room.
+    last_label = start
     for level in lowest + unit * RISES:
         points: Any = generator.lines(level)[0][0]
         if points is None:

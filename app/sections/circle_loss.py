@@ -54,11 +54,13 @@ def landscape(plane_options: Options) -> Update:
         *plane.contours(PLANE, grid.values, levels, RULER[[0, -1]]),
         *(_boundary(plane_options.margin) if plane_options.form == "paper" else []),
     ]
+    along_the_edge = (push < LET_GO).reshape(plane.GRID_SIZE, -1)[:-1, 0]  # the top row alone would not show
+    has_gap = (np.diff(np.flatnonzero(along_the_edge)) > 1).any()
     words = f"Contours of Circle loss. It has let go on {np.mean(push < LET_GO):.0%} of the plane."
     return Update(
         figures={"distances": Drawing(PLANE, drawn, words)},
         text={
-            "cl-form": section.prose.form_note(plane_options.form, plane_options.margin),
+            "cl-form": section.prose.form_note(plane_options.form, plane_options.margin, has_gap),
             "cl-shared": section.prose.shared_settings(plane_options),
         },
     )

@@ -10,6 +10,7 @@ from app.runtime import compiling
 from app.runtime.config import uploads_enabled
 from app.runtime.jobs import Lane
 from app.runtime.messages import Update
+from app.sections import letters
 from app.sections.section import Section
 from app.sections.table_uploads import LABEL, dataset_of, is_large
 from app.state import State
@@ -35,6 +36,7 @@ def _facts() -> dict[str, object]:
 
 
 section = Section("real-data", further=True, facts=_facts)
+letters.register(section)
 
 
 @section.view(keep=32)

@@ -3,16 +3,14 @@
 The data is David Slate's, from the UCI Machine Learning Repository. letter_recognition.csv.gz holds it whole.
 """
 
-import gzip
 from functools import cache
 from importlib.resources import files
 
-from losses.tables.dataset import Dataset, select
-from losses.tables.reading import parse_table
+from losses.tables import Dataset, parse_table, select
 
 
 @cache
 def letter_recognition() -> Dataset:
     """Read just as the command would read it from a file."""
     packed = files("losses.tables").joinpath("letter_recognition.csv.gz").read_bytes()
-    return select(parse_table(gzip.decompress(packed)), "Letter")
+    return select(parse_table(packed), "Letter")
