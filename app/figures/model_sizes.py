@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from app.figures import shapes
-from app.figures.numbers import number, percent
+from app.figures.numbers import less, number, percent
 from app.figures.plot import Axes, Drawing, Ticks, ticks
 from app.figures.shapes import Shape
 
@@ -49,7 +49,7 @@ def _ground(results: Results, heights: tuple[float, float], y_ticks: Ticks) -> t
 
 
 def accuracy_by_size(results: Results, k: int) -> Drawing:
-    axes, drawn = _ground(results, (0, 114), ACCURACY_TICKS)
+    axes, drawn = _ground(results, (0, 118), ACCURACY_TICKS)
     blank = [np.nan, np.nan]
     a, b = np.transpose([[100 * r.accuracy[k].mean for r in c.results] if c else blank for _, c in results])
     places, known = np.arange(len(results)), np.flatnonzero(~np.isnan(a))
@@ -87,7 +87,8 @@ def gain_by_size(results: Results, k: int) -> Drawing:
             gain = 100 * np.array(comparison.results[1].gain[k])
             mean, low, high = gain.clip(-GAIN_REACH, GAIN_REACH)
             marker = "diamond" if mean == gain[0] else "triangle" if mean > 0 else "inverted_triangle"
-            words = ("+" if round(gain[0], 1) > 0 else "") + number(gain[0], 1)
+            a, b = (result.accuracy[k].mean for result in comparison.results)
+            words = ("+" if less(b, a) > 0 else "") + number(100 * less(b, a), 1)
             height, dy = (low, 11) if high > 0.6 * GAIN_REACH else (high, -10)
             drawn += [
                 shapes.line(place, [low, high], "ink", width=1.5),

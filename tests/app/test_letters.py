@@ -45,9 +45,8 @@ def test_the_default_pair_gains_when_linear_not_on_a_network_and_loses_on_two_co
     linear, network, tiny, _ = (
         Markup(p).striptags() for p in pictures[-1].text["letter-findings"].split("</p>")
     )
-    assert (
-        f"16 components: B is ahead at top-5, by {100 * found[letters.LINEAR][1].gain[5].mean:.1f}" in linear
-    )
+    a, b = (round(each, 1) for each in percent(letters.LINEAR, 5))
+    assert f"16 components: B is ahead at top-5, by {b - a:.1f} points" in linear
     assert "128 units" in network and "B is ahead" not in network
     assert "2 components: A is ahead" in tiny
 
