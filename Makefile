@@ -16,13 +16,18 @@ endif
 VENV := .venv-$(VERSION)
 PY := $(VENV)/bin/python
 
-.PHONY: run test bench lint lint-scripts check-install check-image tools pictures constraints version
+.PHONY: run test test-firefox bench lint lint-scripts check-install check-image tools stills pictures constraints version
 
 run: $(VENV)/installed
 	$(PY) -m app.commands serve $(ARGS)
 
 test: tools
 	$(PY) -m pytest $(ARGS)
+
+# The main story in the system's Firefox. As root on Debian, it installs that.
+test-firefox: $(VENV)/installed-dev
+	$(PY) -m tests.browser.firefox
+	$(PY) -m pytest tests/browser/check_firefox.py $(ARGS)
 
 bench: tools
 	$(PY) -m tests.benchmarks $(ARGS)
@@ -48,6 +53,10 @@ check-image: tools
 tools: $(VENV)/installed-dev
 	$(PY) -m tests.browser.chromium
 	$(PY) -m tests.browser.nginx
+
+# After any change to what the main story's scripts draw.
+stills: tools
+	$(PY) -m tests.browser.stills
 
 pictures: tools
 	$(PY) -m tests.browser.pictures

@@ -1,11 +1,13 @@
 """The essay as the runtime serves it. Run as a script, this fills the compile cache on disk."""
 
+import inspect
 import json
 import re
 from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache, partial
 from hashlib import blake2s
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -22,10 +24,18 @@ from app.sections.essay import TITLE
 from app.sections.prose import TEMPLATES
 from app.state import FIELDS, State, link
 from app.state.display import DISPLAY_FIELDS
+from losses.catalog import CATALOG
 
 
 def _data_url(media_type: str, text: str) -> str:
     return f"data:{media_type}," + re.sub(r"[%#\n<>\"]|[^\x00-\x7f]", lambda match: quote(match[0]), text)
+
+
+def _own_losses_source() -> list[bytes]:
+    """Of the files given to --add-loss, which their author edits between one start and the next."""
+    own = [getattr(loss.function, "original", None) for loss in CATALOG.values() if loss.is_own]
+    files = [getattr(inspect.getmodule(function), "__file__", None) for function in own]
+    return [Path(file).read_bytes() for file in files if file]
 
 
 @cache
@@ -46,6 +56,7 @@ def _shared_variables() -> dict[str, Any]:
         "early_script": Markup(early),
         "math_font": b64encode((assets.ROOT / "fonts/math.woff2").read_bytes()).decode(),
         "styles": Markup("".join(styles.values())),
+        "dark_colors": Markup(styles["1-theme.css"].partition(':root[data-theme="dark"]')[2]),
         "import_map": Markup(json.dumps({"imports": imports})),
         "icon": _data_url("image/svg+xml", assets.read("icon.svg")),
         "defaults": link.values_of(State()),
@@ -54,7 +65,8 @@ def _shared_variables() -> dict[str, Any]:
         "is_other_state": False,
     }
     # A tab that reconnects to a server with another release sees this change, and reloads.
-    release = (shared, [section.script for section in SECTIONS.values()], bokeh.__version__, pn.__version__)
+    code = [section.script for section in SECTIONS.values()], _own_losses_source()
+    release = (shared, code, bokeh.__version__, pn.__version__)
     return shared | {"release": blake2s(repr(release).encode(), digest_size=8).hexdigest()}
 
 

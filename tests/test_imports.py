@@ -14,7 +14,7 @@ ROOMS = {
     "app.state": {"losses", "assets"},
     "app.figures": {"losses"},
     "app.sections": {"app.runtime", "app.state", "app.figures", "losses", "assets"},
-    "app.page": {"app.runtime", "app.state", "app.sections", "assets"},
+    "app.page": {"app.runtime", "app.state", "app.sections", "losses", "assets"},
     "app.main": {"app.page", "app.runtime"},
     "app.app_hooks": {"app.page", "app.runtime"},
     "app.commands": {"app.page", "app.runtime", "losses"},

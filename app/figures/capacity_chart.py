@@ -37,7 +37,7 @@ def capacity_chart(k: int, ceiling: float, spreads: list[list[Spread]] | None = 
     ]
     words = f"Top-{k} accuracy against capacity."
     if not spreads:
-        return Drawing(axes, drawn, f"{words} Still training.")
+        return Drawing(axes, drawn, f"{words} Still training.", {"isPending": True})
     ends = np.array([100 * side[-1].median for side in spreads])
     heights = ends.mean() + max(np.ptp(ends), LABEL_GAP * span) * np.array([0.5, -0.5]) * (
         1 if ends[0] >= ends[1] else -1

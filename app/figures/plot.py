@@ -4,6 +4,7 @@ A plot is built and serialised once per process, and each browser embeds its own
 the server no Bokeh models, and figures outlive a dropped connection.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -89,7 +90,7 @@ class Drawing:
     layout: dict[str, Any] = field(default_factory=dict)  # what a script needs to draw on top
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "axes": repr(self.axes), "plot": _serialised(self.axes)}
+        return {**vars(self), "axes": json.dumps(vars(self.axes)), "plot": _serialised(self.axes)}
 
 
 def _layer(kind: str) -> GlyphRenderer:

@@ -4,7 +4,7 @@ import "essay/runtime/controls.js";
 import "essay/runtime/stale.js";
 import "essay/figures/export.js";
 import "essay/figures/print.js";
-import { listen, open, settled, values } from "essay/runtime/channel.js";
+import { listen, look, open, settled, values } from "essay/runtime/channel.js";
 import { download } from "essay/runtime/download.js";
 import { figure } from "essay/figures/figure.js";
 import { notify } from "essay/runtime/notes.js";
@@ -46,17 +46,27 @@ listen(async ({ reply, notes = reply?.notes ?? [], section, opened, script, text
 });
 
 const sections = [...document.querySelectorAll("main > section")];
-const mainStory = values.embed ? [] : sections.filter((section) => !foldOf(section) && !("onScroll" in section.dataset));
+const mainStory = values.embed ? [] : sections.filter((section) => !foldOf(section));
 const unopened = new Set(sections);
 const openOnce = (section) => unopened.delete(section) && open(section.id);
+const near = new Set();
+
+function attend() {
+  const inSight = sections.filter((section) => near.has(section) && (foldOf(section)?.open ?? true));
+  look(inSight.map((section) => section.id));
+  inSight.forEach(openOnce);
+}
 
 const approach = new IntersectionObserver(
-  (entries) => entries.forEach(({ isIntersecting, target }) => isIntersecting && (foldOf(target)?.open ?? true) && openOnce(target)),
+  (entries) => {
+    for (const { isIntersecting, target } of entries) near[isIntersecting ? "add" : "delete"](target);
+    attend();
+  },
   { rootMargin: "200px" },
 );
 for (const section of sections) {
   approach.observe(section);
-  if (!values.embed) foldOf(section)?.addEventListener("toggle", () => openOnce(section));
+  foldOf(section)?.addEventListener("toggle", attend);
 }
 open("compare");
 openOnce(document.querySelector("[data-embedded], :target")?.closest("section") ?? mainStory[0]);

@@ -1,28 +1,19 @@
-import { open, query, set, settled, values, watch } from "essay/runtime/channel.js";
+import { set, values, watch } from "essay/runtime/channel.js";
 import { describeFrame, drawCircle } from "essay/figures/circle.js";
 import { figure, nextPaint } from "essay/figures/figure.js";
 import { Track } from "essay/figures/frames.js";
 import { DOTTED, label, line, marks } from "essay/figures/shapes.js";
+import { travel } from "essay/runtime/places.js";
 import { number, percent, showHtml } from "essay/runtime/text.js";
 
 const REACH = 24; // pixels within which the pointer picks a dot
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
-async function openInTraining(opening) {
+async function openInTraining(opening, from) {
   const training = document.querySelector("#training figure");
   set({ ...opening, step: 0 });
-  if (!training.offsetParent) {
-    await settled();
-    const link = new URLSearchParams(query);
-    link.set("embed", "training");
-    return location.assign(`?${link}`);
-  }
-  open("training");
-  location.hash = "training"; // so that Back returns to the figure
-  training.scrollIntoView();
-  training.focus({ preventScroll: true });
-  await settled();
+  await travel("training", from);
   training.querySelector('[data-player="reset"]').click();
   if (!matchMedia("(prefers-reduced-motion: reduce)").matches) training.querySelector('[data-player="play"]').click();
 }
@@ -66,7 +57,7 @@ function bindPicking(readout, figures, { name, runsOf, stepped = (index, [dx, dy
     const openings = runs[index]?.openings ?? [];
     isHeld = openings.length > 1;
     if (isHeld) buttons[0].focus({ preventScroll: true });
-    else if (openings.length) open(openings[0]);
+    else if (openings.length) open(openings[0], readout);
   }
 
   function onKey(event) {
@@ -93,7 +84,7 @@ function bindPicking(readout, figures, { name, runsOf, stepped = (index, [dx, dy
       pick(null);
     });
   });
-  buttons.forEach((button, side) => (button.onclick = () => open(runs[index].openings[side])));
+  buttons.forEach((button, side) => (button.onclick = () => open(runs[index].openings[side], readout)));
 }
 
 const both = ([a, b]) => `A ${percent(a)}, B ${percent(b)}`;
@@ -184,7 +175,7 @@ export default function (root) {
   bindPicking(readout("cost"), [cost], { name: () => "Loss, from the best top-2 down", runsOf: () => cost.layout.runs ?? [] });
   root.querySelector(".tradeoff tbody").addEventListener("click", ({ target }) => {
     const row = target.closest("[data-run]")?.dataset.run;
-    if (row) openInTraining(cost.layout.runs[row].openings[0]);
+    if (row) openInTraining(cost.layout.runs[row].openings[0], cost.slot);
   });
   bindPaired(readout("data"), figure("luck-data"), async (opening) => set(opening));
   root.querySelectorAll(".segments tbody tr").forEach(bindSegment);

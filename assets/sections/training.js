@@ -6,12 +6,12 @@ import { Track, inspect } from "essay/figures/frames.js";
 import { rounded } from "essay/figures/handles.js";
 import { bindMisses } from "essay/figures/misses.js";
 import { Player, bindTransport } from "essay/figures/player.js";
-import { label, line } from "essay/figures/shapes.js";
+import { label, line, marks } from "essay/figures/shapes.js";
 import { drawStrip } from "essay/figures/strip.js";
 import { percent, showHtml } from "essay/runtime/text.js";
 
 const SECONDS = 8;
-const LABEL_GAP = 7; // points of accuracy between two labels of the chart
+const LABEL_GAP = 9; // points of accuracy between two labels of the chart
 
 /** @type {import("essay/runtime/messages.js").SectionScript} */
 export default function (root) {
@@ -64,16 +64,18 @@ export default function (root) {
     const curves = sides.flatMap(({ id, track }) =>
       [1, 2].map((k) => ({ id, k, y: x.map((_, index) => track.at(index).top[k - 1]) })),
     );
-    let above = 104 + LABEL_GAP;
+    // The labels keep to the margin, level with each curve's end, where they can cover nothing.
+    let above = 100 + LABEL_GAP;
     const shapes = curves
       .toSorted((one, other) => other.y.at(-1) - one.y.at(-1))
       .flatMap(({ id, k, y }, place) => {
         above = Math.max(Math.min(y.at(-1), above - LABEL_GAP), (3.5 - place) * LABEL_GAP);
         const color = `side-${id}`;
-        const style = { color, align: "left", dx: 5, halo: "paper", font_style: k === 2 ? "bold" : "normal" };
+        const style = { color, align: "left", dx: 7, font_style: k === 2 ? "bold" : "normal" };
         return [
           line(x, y, color, { width: k === 2 ? 2.5 : 1.2, dash: id === "a" ? [] : [6, 3] }),
-          label(x.at(-1), above, `${id.toUpperCase()} top-${k}`, style),
+          marks([x.at(-1)], [y.at(-1)], color, { size: k === 2 ? 6 : 4 }),
+          label(1, above, `${id.toUpperCase()} top-${k}`, style),
         ];
       });
     chart.draw(shapes);

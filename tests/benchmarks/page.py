@@ -133,7 +133,7 @@ def switching(browser, url):
     waits = []
     with tab(browser, url, "one-example") as essay:
         page = essay.page
-        page.evaluate("async () => (window.paints = await probe.paints('plane-b', 'still'))")
+        page.evaluate("async () => (window.paints = await probe.paints('plane-b', 'standing'))")
         for key in CATALOG:
             page.evaluate("paints.length = 0; probe.next('change')")
             page.get_by_label("Loss B", exact=True).select_option(key)

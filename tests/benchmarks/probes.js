@@ -10,7 +10,7 @@ window.probe = {
     };
   }),
 
-  // The times at which a figure painted shapes that it had not painted before: "moving" or "still" ones.
+  // The times at which a figure painted shapes that it had not painted before: "moving" or "standing" ones.
   async paints(name, kind = "moving") {
     const figure = (await import("essay/figures/figure.js")).figure(name);
     const times = [];

@@ -1,25 +1,51 @@
 """The page, as a reader handles it."""
 
 import re
+from contextlib import suppress
 from urllib.parse import parse_qsl, urlsplit
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 expect.set_options(timeout=30_000)
 
 
 class Essay:
-    def __init__(self, context, url):
+    def __init__(self, context, url, live=True):
         self.page = page = context.new_page()
-        self.problems = []
+        self.problems, self._held = [], []
         host = urlsplit(url).netloc
         page.on("pageerror", lambda error: self.problems.append(error.stack))
         page.on("console", lambda line: line.type in ("warning", "error") and self.problems.append(line.text))
         page.on("request", lambda request: self._check_host(request.url, host))
-        page.goto(url)
+        if live:
+            page.goto(url)
+        else:
+            self.open_without_bokeh(url)
+
+    def open_without_bokeh(self, url):
+        """The page as a slow line has it at first: its own scripts have run, and no figure is live."""
+        self.page.route("**/bokeh.min.js*", lambda route: self._held.append(route), times=1)
+        with self.page.expect_request("**/bokeh.min.js*"):
+            self.page.goto(url, wait_until="commit")
+        self.page.locator("html:not([data-waiting]) #notes").wait_for(state="attached")
+
+    def let_bokeh_come(self):
+        assert self.page.locator("[data-drawn]").count() == 0
+        self._held.pop().continue_()
+
+    def close(self):
+        problems = list(self.problems)
+        for route in self._held:
+            with suppress(Error):  # one of a page that has been left
+                route.abort()
+        self.page.context.close()
+        self.problems = problems
 
     def _check_host(self, url, host):
-        if url.startswith("http") and urlsplit(url).netloc != host:
+        if url.startswith("http") and urlsplit(url).netloc not in (
+            host,
+            host.replace("127.0.0.1", "localhost"),
+        ):
             self.problems.append(f"asked an outside host: {url}")
 
     def script(self, module, body):

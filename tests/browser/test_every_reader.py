@@ -5,45 +5,65 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.essay import centre
+from tests.browser.stills import STORY
 
 PHONE = {"size": (360, 640), "has_touch": True, "is_mobile": True}
 
 
 def read_to_the_end(essay):
-    for slot in essay.page.locator("[data-figure]:visible").all():
-        slot.scroll_into_view_if_needed()
-        expect(slot).to_have_attribute("data-drawn", "", timeout=90_000)
     essay.page.locator("details").evaluate_all("all => all.forEach((details) => (details.open = true))")
+    for slot in essay.page.locator("[data-figure]:visible").all():
+        slot.evaluate("slot => slot.scrollIntoView()")
+        expect(slot).to_have_attribute("data-drawn", "", timeout=90_000)
+    expect(essay.page.locator("section[aria-busy]")).to_have_count(0)
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_nothing_and_nothing_scrolls_sideways(open_essay, theme):
-    essay = open_essay("pin=250&step=800&seed=oops", color_scheme=theme)
+def assert_axe_is_clean(page):
+    results = Axe().run(page, options={"resultTypes": ["violations"]})
+    assert results.violations_count == 0, results.generate_report()
+
+
+def test_axe_finds_nothing_and_nothing_scrolls_sideways(open_essay):
+    essay = open_essay("pin=250&step=800&seed=oops")
+    page = essay.page
     read_to_the_end(essay)
-    for width in (1280, 768, 390, 360):
-        essay.page.set_viewport_size({"width": width, "height": 720})
+    page.get_by_role("button", name="Contents").click()
+    for width, theme in ((1280, "light"), (768, None), (390, "dark"), (360, None)):
+        page.set_viewport_size({"width": width, "height": 720})
         essay.settle()
-        assert essay.page.evaluate("document.documentElement.scrollWidth") == width
-        sections = essay.page.locator("main > section")  # which would clip what sticks out
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        sections = page.locator("main > section")  # which would clip what sticks out
         assert sections.evaluate_all("all => Math.max(...all.map((one) => one.scrollWidth))") == width
-        if width in (1280, 390):
-            results = Axe().run(essay.page)
-            assert results.violations_count == 0, results.generate_report()
+        if theme:
+            page.emulate_media(color_scheme=theme)
+            page.wait_for_timeout(200)  # buttons fade to their new colours
+            assert_axe_is_clean(page)
+            page.keyboard.press("Escape")
 
 
-@pytest.mark.parametrize(
-    ("size", "parts"),
-    [
-        ((1280, 720), '[data-player="play"], .contender .plot, .strip'),
-        ((360, 640), '[data-player="play"], .contender .plot, [data-testid$="top-2"]'),
-    ],
-)
-def test_training_fits_one_screen(open_essay, size, parts):
-    essay = open_essay(size=size)
-    bar = essay.page.locator("#compare")
-    for part in essay.visit("training").locator(parts).all():
-        box = part.bounding_box()
-        assert bar.bounding_box()["height"] <= box["y"] <= size[1] - box["height"]
+@pytest.mark.parametrize("query", ["", "embed=luck-traps&theme=dark"])
+def test_axe_finds_nothing_before_the_page_is_live(open_essay, query):
+    assert_axe_is_clean(open_essay(query, live=False).page)
+
+
+def test_every_sign_in_a_formula_is_set_in_the_pages_own_font(open_essay):
+    essay = open_essay()
+    page = essay.page
+    for section in ("losses", "circle-problem"):
+        essay.visit(section)
+    page.locator("details").evaluate_all("all => all.forEach((details) => (details.open = true))")
+    page.evaluate("document.fonts.ready")
+    devtools = page.context.new_cdp_session(page)
+    for domain in ("DOM", "CSS"):
+        devtools.send(f"{domain}.enable")
+    root = devtools.send("DOM.getDocument")["root"]["nodeId"]
+    signs = devtools.send("DOM.querySelectorAll", {"nodeId": root, "selector": "mi, mo, mn, mtext"})[
+        "nodeIds"
+    ]
+    fonts = {sign: devtools.send("CSS.getPlatformFontsForNode", {"nodeId": sign})["fonts"] for sign in signs}
+    borrowed = [sign for sign in signs if not all(font["isCustomFont"] for font in fonts[sign])]
+    assert [devtools.send("DOM.getOuterHTML", {"nodeId": sign})["outerHTML"] for sign in borrowed] == []
+    assert sum(map(bool, fonts.values())) > 200
 
 
 def test_the_main_path_by_touch_alone(open_essay):
@@ -81,11 +101,12 @@ def test_the_main_path_by_touch_alone(open_essay):
 def test_the_main_path_by_keyboard_alone(open_essay):
     essay = open_essay("speed=4")
     page, keyboard = essay.page, essay.page.keyboard
-    expect(essay.handle("circle-b")).to_be_visible()
+    expect(page.locator("#training")).not_to_have_attribute("data-waiting", "")
 
     def tab_to(element):
         for _ in range(60):
             keyboard.press("Tab")
+            assert page.evaluate("document.activeElement.closest('.canvas')") is None, "a stop with no name"
             if element.evaluate("element => element === document.activeElement"):
                 assert element.evaluate("element => getComputedStyle(element).outlineStyle") == "solid"
                 return
@@ -177,27 +198,22 @@ def test_print_has_each_plot_with_its_still_and_its_moving_shapes(open_essay):
         copy = essay.page.locator(f'[data-figure="{figure}"] .printed')
         expect(copy).to_be_visible()
         assert all(word in copy.text_content() for word in words)
-    expect(essay.page.locator("#circle-loss figure:visible")).to_have_count(0)
+    # A section that was not opened is its heading and its sentence.
+    expect(essay.page.locator("#circle-loss :is(h2, .teaser, p, figure):visible")).to_have_count(2)
 
 
-def test_without_scripts_the_essay_still_has_its_numbers_and_formulas(open_essay):
-    page = open_essay(java_script_enabled=False).page
-    expect(page.get_by_test_id("outcome")).to_contain_text("% top-2")
-    expect(page.locator("#data tbody tr")).to_have_count(5)
-    expect(page.locator(".catalogue math").first).to_be_visible()
-    expect(page.locator("button:visible, .plot:visible")).to_have_count(0)
+def test_print_before_the_page_is_live_has_the_stills(open_essay):
+    page = open_essay(live=False).page
+    page.emulate_media(media="print")
+    expect(page.locator("main .still:visible")).to_have_count(page.locator(f"{STORY} .plot").count())
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (390, 800)])
-def test_nothing_in_the_main_story_moves_as_figures_load(open_essay, size):
-    def tops(essay):
-        return essay.page.locator("h2").evaluate_all("all => all.slice(0, 5).map((h) => h.offsetTop)")
-
-    essay = open_essay(size=size)
-    expect(essay.page.locator('[data-figure="accuracy"]')).to_have_attribute("data-drawn", "")
-    loaded = tops(essay)
-    essay.page.route("**/static/**", lambda route: route.fulfill(body="", content_type="text/javascript"))
-    essay.page.reload()
-    assert essay.page.locator("[data-drawn]").count() == 0
-    assert tops(essay) == loaded
-    essay.problems.clear()  # the page misses Bokeh, and says so
+def test_without_scripts_the_essay_has_its_pictures_numbers_and_formulas(open_essay):
+    page = open_essay(java_script_enabled=False, color_scheme="dark").page
+    expect(page.locator("body")).to_have_css("background-color", "rgb(22, 24, 28)")
+    expect(page.locator("main .still:visible")).to_have_count(page.locator(f"{STORY} .plot").count())
+    for readout in ("outcome", "a-push-blue", "b-missed-s3", "capacity-finding", "reordered-top-1"):
+        expect(page.get_by_test_id(readout)).to_be_visible()
+    page.locator("#losses summary").first.click()
+    expect(page.locator("#losses math:visible").first).to_be_visible()
+    expect(page.locator("button:visible, input:visible, .plot:not(:has(.still)):visible")).to_have_count(0)

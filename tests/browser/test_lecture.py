@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -11,7 +12,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from app.state.order import SECTION_IDS
 from tests.browser.reference import accuracy
 from tests.browser.servers import ROOT, SERVE, serving
 
@@ -62,37 +62,75 @@ def test_a_bad_value_gets_a_note_as_text_and_the_rest_of_the_link_applies(open_e
 def test_a_bad_setting_is_refused_and_the_control_goes_back(open_essay):
     essay = open_essay("seed=5")
     section = essay.visit("training")
-    section.get_by_text("Settings").click()
+    section.get_by_text("Settings", exact=True).click()
     section.get_by_label("Seed").fill("1.5")
     section.get_by_label("Seed").press("Enter")
     expect(essay.page.locator("#notes")).to_contain_text("seed cannot be “1.5”")
     expect(section.get_by_label("Seed")).to_have_value("5")
+    section.get_by_label("Seed").fill("6")
+    section.get_by_label("Seed").press("Enter")
+    expect(essay.page.locator("#notes")).to_be_empty()
 
 
-@pytest.mark.parametrize("section", SECTION_IDS)
-def test_embed_shows_one_section_with_the_pickers(open_essay, section):
-    essay = open_essay(f"embed={section}&b=top_k_hinge_alpha&k=1")
-    page = essay.page
-    expect(page.locator("main > section:visible")).to_have_id(section)
-    expect(page.locator(".subtitle")).to_be_hidden()
-    expect(page.get_by_label("Loss B", exact=True).locator(":checked")).to_have_text("top-1 SVM α")
-    if page.locator(f"#{section} [data-figure]").count():
-        essay.visit(section)
+def test_an_embedded_figure_is_live_alone_with_the_pickers(open_essay):
+    essay = open_essay("embed=one-example-planes&b=top_k_hinge_alpha&k=1")
+    essay.visit("one-example-planes")
+    expect(essay.page.locator("section[data-open]")).to_have_id("one-example")
+    expect(essay.page.locator(".subtitle, .body > p").locator("visible=true")).to_have_count(0)
+    expect(essay.page.get_by_label("Loss B", exact=True).locator(":checked")).to_have_text("top-1 SVM α")
 
 
-def test_figures_save_as_svg_and_png(open_essay):
-    essay = open_essay("step=800")
+@pytest.mark.parametrize("query", ["k=1&amp;seed%3D7", "k=1&#38;seed=7"])
+def test_a_mangled_link_is_read_and_mended(open_essay, query):
+    essay = open_essay(query)
+    essay.page.wait_for_url(re.compile(r"/\?k=1&seed=7$"))
+    expect(essay.page.get_by_label("Seed", exact=True).first).to_have_value("7")
+
+
+def test_a_reload_in_mid_play_keeps_the_step(open_essay):
+    essay = open_essay("embed=training&speed=0.5")
+    training = essay.visit("training")
+    training.get_by_role("button", name="Play", exact=True).click()
+    essay.page.wait_for_function("new URLSearchParams(location.search).get('step') >= 10")
+    expect(training).to_have_attribute("data-state", "playing")
+    essay.page.reload()
+    expect(training).to_have_attribute("data-state", "paused")
+    expect(training.locator('[data-text="step"]')).to_have_text(re.compile(r"step \d\d+ of"))
+
+
+def test_a_saved_figure_stands_alone(open_essay):
+    essay = open_essay("step=800&pin=250&sample_size=100")
     expect(essay.visit("training")).to_have_attribute("data-state", "finished")
-    for name in ("one-example", "data", "arrows", "training", "accuracy"):
-        save = essay.page.locator(f'[data-name="{name}"]')
-        svg = ElementTree.fromstring(essay.download(save.first))
+    essay.visit("capacity")
+    expected = {
+        "one-example": [
+            "One example under two losses",
+            "Softmax",
+            "contours",
+            "(2, 1)",
+            essay.text("b-loss"),
+        ],
+        "data": ["The ring of labels", "Labels: blue orange green", "Sample size: 100"],
+        "arrows": ["Three arrows", "Red:", essay.text("arrows-top-2"), "At 250°"],
+        "training": [
+            "Training three arrows",
+            "Red:",
+            "step 800 of 800",
+            "Seed: 358",
+            "At 250°",
+            essay.text("b-top-2"),
+        ],
+        "accuracy": ["Accuracy by step", "B: Truncated top-2 entropy", "step 800 of 800", "Warm start: on"],
+        "capacity": ["More room", "Capacity: 0", "Truncated top-2 entropy"],
+    }
+    for name, phrases in expected.items():
+        svg = ElementTree.fromstring(essay.download(essay.page.locator(f'[data-name="{name}"]').first))
         assert len(svg.findall(".//{*}path")) > 10
-        image = Image.open(io.BytesIO(essay.download(save.last))).convert("RGB")
-        assert image.width == 2 * int(svg.get("width"))
-        assert len(image.getcolors(1 << 24)) > 100
-        if name == "training":
-            assert essay.text("b-top-2") in "".join(svg.itertext())
-            assert (0x00, 0x9E, 0x73) in {color for _, color in image.getcolors(1 << 24)}
+        words = "".join(text.text or "" for text in svg.findall("{*}text")).replace(" ", "")
+        assert [phrase for phrase in phrases if phrase.replace(" ", "") not in words] == [], name
+    image = Image.open(io.BytesIO(essay.download(essay.page.locator('[data-name="capacity"]').last)))
+    assert image.width == 2 * int(svg.get("width"))
+    assert (0xC8, 0x10, 0x2E) in {color for _, color in image.convert("RGB").getcolors(1 << 24)}
 
 
 @pytest.mark.parametrize("query", ["step=800", "a=top_k_subset_hinge&b=multiclass_hinge&seed=7&step=12"])

@@ -69,7 +69,7 @@ function inWords(name) {
 
 function settingsOf(group) {
   const names = (group.dataset.settings ?? "").split(" ").filter((name) => name && values[name] !== null);
-  const step = group.querySelector(".scrubber [data-text]")?.textContent;
+  const step = group.closest("figure[id]")?.querySelector(".scrubber [data-text]")?.textContent;
   return [step, ...names.map((name) => `${labels[name]}: ${inWords(name)}`)].filter(Boolean).join(" · ");
 }
 

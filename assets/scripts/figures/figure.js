@@ -1,5 +1,5 @@
 // A Bokeh plot in a slot of the page. Shapes are those of app/figures/shapes.py: the server's stand
-// still as glyphs, and a script's move on the overlay canvas. The plot view's internals stay in this file.
+// as glyphs, and a script's move on the overlay canvas. The plot view's internals stay in this file.
 import { paintShapes } from "essay/figures/painter.js";
 import { discard } from "essay/runtime/bokeh.js";
 import { color } from "essay/runtime/theme.js";
@@ -51,7 +51,8 @@ export class Figure {
     this.slot = slot;
     this.canvas = slot.querySelector(".canvas");
     this.overlay = slot.querySelector(".overlay"); // covers the ranges exactly, for handles and the pointer
-    this.still = [];
+    this.stills = [...slot.querySelectorAll(".still")];
+    this.standing = [];
     this.moving = [];
     window.addEventListener("theme", () => this.restyle());
   }
@@ -61,7 +62,7 @@ export class Figure {
     this.description = description;
     this.layout = layout;
     this.describe();
-    this.still = shapes;
+    this.standing = shapes;
     if (axes !== this.axes) {
       this.axes = axes;
       this.built = Promise.resolve(this.built).then(() => axes === this.axes && this.embed(plot));
@@ -89,6 +90,18 @@ export class Figure {
     context.clip();
     paintShapes(context, this.moving, { ...this.look, scales });
     layer.finish();
+    if (this.stills.length && this.hasCaughtUp()) this.hideStills();
+  }
+
+  // Whether the plot has all that its still shows. A drawing that more will follow says so in its layout.
+  hasCaughtUp() {
+    return !this.layout.isPending && (this.moving.length > 0 || !this.stills[0].hasAttribute("data-moving"));
+  }
+
+  // By an animation, which leaves no trace in the HTML: a saved page has no canvas, and shows them again.
+  hideStills() {
+    for (const still of this.stills.splice(0))
+      still.animate([{ opacity: 1 }, { opacity: 0, visibility: "hidden" }], { duration: 60, fill: "forwards" });
   }
 
   // Adds what is moving to the text equivalent.
@@ -160,7 +173,7 @@ export class Figure {
 
   fill() {
     for (const { name: kind, tags, data_source: source } of this.view?.model.renderers ?? []) {
-      const shapes = this.still.filter((shape) => shape.kind === kind);
+      const shapes = this.standing.filter((shape) => shape.kind === kind);
       if (shapes.length || source.get_length()) source.setv({ data: columns(kind, tags[0], shapes) }, { check_eq: false });
     }
   }

@@ -18,6 +18,7 @@ const listeners = [];
 const waiters = [];
 const opened = new Set();
 let line = null;
+let inSight;
 export let offline = false;
 let inOrder = Promise.resolve();
 const sentAt = new Map(); // by serial number, until it or a later one is answered
@@ -61,6 +62,13 @@ export function set(changes) {
 export function open(section) {
   opened.add(section);
   (next.open ??= []).push(section);
+  flush();
+}
+
+// Under load, the server does the jobs of these sections first.
+export function look(sections) {
+  if (String(sections) === String(inSight)) return;
+  inSight = next.look = sections;
   flush();
 }
 
@@ -148,7 +156,7 @@ export const isConnected = () => Boolean(line);
 
 // Prepares the first request of the next connection, whose server knows nothing of this reader.
 export function disconnect() {
-  next = { link: query, set: unansweredTexts(), open: [...opened] };
+  next = { link: query, set: unansweredTexts(), open: [...opened], look: inSight };
   line = underWay = null;
   sentAt.clear();
   offline = true;

@@ -12,6 +12,8 @@ export interface Request {
   set?: Record<string, string>;
   /** The ids of sections whose views should run from now on. */
   open?: string[];
+  /** The sections in sight. Under load, the jobs of the others wait. */
+  look?: string[];
   call?: [section: string, action: string, ...args: Value[]][];
 }
 
