@@ -29,7 +29,7 @@ def photograph(page, selector=f"{STORY} [data-figure]"):
 
 
 def stray_pixels(one, other):
-    """How many have no like colour within two pixels in the other. SVG and canvas smooth edges differently."""
+    """How many have no like colour within two pixels in the other, for SVG and canvas differ at edges."""
 
     def outside(picture, around):
         low, high = (

@@ -24,6 +24,7 @@ let inOrder = Promise.resolve();
 const sentAt = new Map(); // by serial number, until it or a later one is answered
 let serial = 0;
 let quickest = Infinity; // round trip
+let queued = 0; // what a crowded server last added to it
 /** @type {Request | null} The newest one that was sent. */
 let underWay = null;
 // Where a site wrote & as &#38;, the browser takes the rest of the query for a fragment.
@@ -94,7 +95,7 @@ const onlySets = (request) => String(Object.keys(request)) === "set";
 // that the server can skip the older one, and about one leaves for every MS_PER_MOVE of the round trip.
 function mayFollowEarly() {
   const repeats = onlySets(underWay) && onlySets(next) && Object.keys(underWay.set).every((name) => name in next.set);
-  return repeats && quickest < Infinity && sentAt.size < Math.min(quickest / MS_PER_MOVE, MOST_UNDER_WAY);
+  return repeats && quickest < Infinity && sentAt.size < Math.min((quickest + queued) / MS_PER_MOVE, MOST_UNDER_WAY);
 }
 
 function flush() {
@@ -106,7 +107,8 @@ function flush() {
 }
 
 /** @param {Reply} reply One with no serial number answers everything that was sent. */
-function take({ serial: answered = serial, query: link, values: echoed = {} }) {
+function take({ serial: answered = serial, query: link, values: echoed = {}, waited = 0 }) {
+  queued = waited;
   quickest = Math.min(quickest, performance.now() - (sentAt.get(answered) ?? -Infinity));
   for (const number of sentAt.keys()) if (number <= answered) sentAt.delete(number);
   const newer = { ...(sentAt.size ? underWay.set : {}), ...next.set };

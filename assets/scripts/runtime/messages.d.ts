@@ -26,6 +26,8 @@ export interface Reply {
   /** Those that the server refused or changed itself. */
   values?: Record<string, Value>;
   notes: string[];
+  /** Milliseconds for which the request waited behind other readers'. */
+  waited?: number;
 }
 
 /** The kinds and their styles are listed in app/figures/plot.py. */
