@@ -11,7 +11,7 @@ from app.runtime.messages import Update
 from app.sections.section import Section
 from losses.catalog import CATALOG, Loss
 from losses.experiments.best_scores import FARTHEST, Best, expected_loss
-from losses.experiments.calibration import Verdict, judge, unsettled_mixes
+from losses.experiments.calibration import Unsettled, Verdict, judge, unsettled_mixes
 
 Ranking = tuple[tuple[str, ...], ...]  # the classes in each place, best first
 PRESETS = {
@@ -59,12 +59,10 @@ def _whereabouts(best: Best) -> str:
 
 @section.view(keep=1)
 def grounds() -> Update:
-    figures = {}
-    for side in "ab":
-        words = f"Contours of the expected loss of {side.upper()}, over the two gaps to orange."
-        figures[f"expected-{side}"] = expected_plane.ground(words)
-        figures[f"mixes-{side}"] = mix_triangle.triangle(None, "The triangle of all mixes.")
-    return Update(figures=figures)
+    words = "Contours of the expected loss of {}, over the two gaps to orange."
+    return Update(
+        figures={f"expected-{side}": expected_plane.ground(words.format(side.upper())) for side in "ab"}
+    )
 
 
 @section.view(keep=64)
@@ -84,14 +82,27 @@ def lowest_points(pair: tuple[Loss, Loss], k: int, mix: tuple[float, ...]) -> Up
     return Update(text=text, data={"surfaces": surfaces})
 
 
+def _triangle(side: str, loss: Loss, k: int, unsettled: Unsettled | None = None) -> Update:
+    """Without `unsettled` it is blank, which clears the last loss's shading before the job has its turn."""
+    words = section.prose.shaded(unsettled.share if unsettled else None)
+    description = f"The triangle of all mixes, for {loss.label(k)}. {words}"
+    drawing = mix_triangle.triangle(unsettled.lattice if unsettled else None, description)
+    return Update(figures={f"mixes-{side}": drawing}, text={f"shaded-{side}": words})
+
+
 def _shade(side: str, loss: Loss, k: int) -> Iterator[Update]:
     for unsettled in unsettled_mixes(expected_loss(loss, k)):
-        words = section.prose.shaded(unsettled and unsettled.share)
-        figures = {}
-        if unsettled:
-            description = f"The triangle of all mixes, for {loss.label(k)}. {words}"
-            figures[f"mixes-{side}"] = mix_triangle.triangle(unsettled.lattice, description)
-        yield Update(figures=figures, text={f"shaded-{side}": words})
+        yield _triangle(side, loss, k, unsettled) if unsettled else Update()
+
+
+@section.view(keep=64)
+def blank_a(a: str, k: int) -> Update:
+    return _triangle("a", CATALOG[a], k)
+
+
+@section.view(keep=64)
+def blank_b(b: str, k: int) -> Update:
+    return _triangle("b", CATALOG[b], k)
 
 
 @section.view(keep=64, status="shaded-a")

@@ -4,7 +4,7 @@ import importlib
 import subprocess
 import sys
 
-BENCHMARKS = ["page", "startup", "loss_speed", "sweeps", "luck", "tables", "lecture_hall"]
+BENCHMARKS = ["page", "startup", "loss_speed", "sweeps", "luck", "further", "tables", "lecture_hall"]
 
 names = sys.argv[1:] or BENCHMARKS
 if len(names) == 1:
