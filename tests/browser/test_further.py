@@ -49,7 +49,7 @@ def test_the_mix_follows_a_drag_keys_and_presets(open_essay):
     expect(essay.page.get_by_test_id("b-unsettled")).to_contain_text("33% of mixes")
     assert [essay.text(f"{side}-best-top-2") for side in "ab"] == ["right", "tied"]
     picture = saved(essay, figure)
-    assert [words for words in ("0.600", "tied", "22%", "do not settle") if words not in picture] == []
+    assert [words for words in ("0.600", "tied", "22%", "Triangles:") if words not in picture] == []
 
 
 def test_a_finger_moves_the_mix_with_its_effect_in_view(open_essay):
