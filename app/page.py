@@ -49,7 +49,7 @@ def _shared_variables() -> dict[str, Any]:
         f"essay/{name}": _data_url("text/javascript", f"{source}//# sourceURL=essay/{name}")
         for name, source in scripts.items()
     }
-    styles = assets.read_all("styles", ".css") | assets.read_all("sections", ".css")
+    styles = assets.read_all("styles", ".css")
     shared = {
         "title": TITLE,
         "essay": essay.render(),

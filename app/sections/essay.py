@@ -52,6 +52,7 @@ def render() -> Markup:
     html = TEMPLATES.get_template("essay.html").render(
         title=TITLE,
         sections=[section for section in SECTIONS.values() if section.id != "compare"],
+        styles=Markup("".join(assets.read_all("sections", ".css").values())),
         fields_read=fields_read,
         default_ends=[ending(run, loss) for loss in run.pair],
     )

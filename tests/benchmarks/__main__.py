@@ -4,7 +4,17 @@ import importlib
 import subprocess
 import sys
 
-BENCHMARKS = ["page", "startup", "loss_speed", "sweeps", "luck", "further", "tables", "lecture_hall"]
+BENCHMARKS = [
+    "loading",
+    "page",
+    "startup",
+    "loss_speed",
+    "sweeps",
+    "luck",
+    "further",
+    "tables",
+    "lecture_hall",
+]
 
 names = sys.argv[1:] or BENCHMARKS
 if len(names) == 1:

@@ -20,11 +20,15 @@ def delayed(url, port, round_trip, bits_per_second=math.inf):
     is_narrow = bits_per_second < math.inf
     free_at = {"up": 0, "down": 0}
 
+    def deliver(writer, data):
+        if not writer.is_closing():
+            writer.write(data)
+
     async def pipe(reader, writer, way):
         with suppress(OSError):
             while data := await reader.read(PACKETS_BYTES if is_narrow else 1 << 20):
                 sent = free_at[way] = max(free_at[way], loop.time()) + 8 * len(data) / bits_per_second
-                loop.call_at(sent + round_trip / 2, writer.write, data)
+                loop.call_at(sent + round_trip / 2, deliver, writer, data)
                 await asyncio.sleep(sent - loop.time() - 0.01)  # so that connections take turns
         loop.call_at(max(free_at[way], loop.time()) + round_trip, writer.close)
 

@@ -1,6 +1,5 @@
-"""The page in headless Chromium with a cold cache, against a bare Panel page with one line plot."""
+"""Using the page, in headless Chromium."""
 
-import sys
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -14,9 +13,9 @@ from tests.benchmarks.report import Row
 from tests.browser import chromium
 from tests.browser.essay import Essay, centre
 from tests.browser.servers import PANEL_SERVE, SERVE, free_port, serving
+from tests.browser.stills import wait_until_live
 
 HERE = Path(__file__).parent
-BASELINE = (sys.executable, "-m", "panel", "serve", str(HERE / "baseline_app.py"))
 TRAINING = ("circle-a", "circle-b", "strip-a", "strip-b", "accuracy")
 HEAVIEST = "first=1&missed=1&points=1&sample_size=1000"
 DRAGS = (
@@ -25,41 +24,19 @@ DRAGS = (
     ("training", "circle-a", "start", (-0.85, 0.2), (0.85, 0.3)),
 )
 DRAG_SECONDS = 2
-LOADS = 7
 WARM_UP_SECONDS = 20  # the server compiles the other losses in the background
 
 
 @contextmanager
-def tab(browser, url, section=None, height=720):
-    with closing(browser.new_context(viewport={"width": 1280, "height": height})) as context:
+def tab(browser, url, section=None):
+    with closing(browser.new_context(viewport={"width": 1280, "height": 720})) as context:
         context.add_init_script(path=HERE / "probes.js")
         essay = Essay(context, url)
         if section:
-            essay.page.locator('[data-figure="accuracy"][data-drawn]').wait_for()
+            wait_until_live(essay)
             essay.visit(section)
             time.sleep(2)
         yield essay
-
-
-def load(browser, url):
-    with tab(browser, url) as essay:
-        return essay.page.evaluate("""async () => {
-            const plot = await probe.firstPlot;
-            const entries = ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type));
-            const asked = entries.filter((entry) => entry.startTime < plot);
-            const bytes = asked.reduce((sum, entry) => sum + entry.transferSize, 0);
-            const text = performance.getEntriesByName("first-contentful-paint")[0]?.startTime ?? plot;
-            return [text, plot, bytes / 1000];
-        }""")
-
-
-def loading(browser, url):
-    with serving(*BASELINE, path="/baseline_app") as bare:
-        loads = [[load(browser, address) for address in (url, bare.url)] for _ in range(LOADS)]
-    (text, plot, size), (_, bare_plot, bare_size) = np.median(loads, axis=0)
-    yield Row("Text readable (baseline: its plot)", text, "ms", bare_plot, at_most_ratio=0.45)
-    yield Row("First plot painted", plot, "ms", bare_plot, at_most_ratio=1.3)
-    yield Row("Bytes over HTTP until then", size, "kB", bare_size, at_most_ratio=1)
 
 
 def recorded_drag(essay, figure, param, start, end):
@@ -111,8 +88,7 @@ def dragging(browser, url, round_trip, how=""):
 
 
 def playback(browser, url, query, what, target):
-    # Tall enough to hold all five figures.
-    with tab(browser, f"{url}?{query}", "training", height=1120) as essay:
+    with tab(browser, f"{url}?{query}", "training") as essay:
         page = essay.page
         page.evaluate(
             "async (names) => (window.paints = await Promise.all(names.map((n) => probe.paints(n))))",
@@ -156,7 +132,6 @@ def measure():
         browser = chromium.launch(playwright)
         time.sleep(WARM_UP_SECONDS)
         yield from switching(browser, server.url)
-        yield from loading(browser, server.url)
         yield from dragging(browser, server.url, 0)
         with delayed(server.url, free_port(), 0.1) as url:
             yield from dragging(browser, url, 100)

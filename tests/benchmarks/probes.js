@@ -10,6 +10,17 @@ window.probe = {
     };
   }),
 
+  // When the opening picture is first on screen: the end of the first frame after its last element has arrived.
+  firstPicture: new Promise((resolve) => {
+    const look = () => {
+      const isWhole = document.querySelector('[data-testid="hero"] + *');
+      if (isWhole) setTimeout(() => resolve(performance.now()));
+      else if (document.readyState !== "complete") requestAnimationFrame(look);
+      else resolve(null);
+    };
+    requestAnimationFrame(look);
+  }),
+
   // The times at which a figure painted shapes that it had not painted before: "moving" or "standing" ones.
   async paints(name, kind = "moving") {
     const figure = (await import("essay/figures/figure.js")).figure(name);
