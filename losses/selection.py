@@ -7,7 +7,7 @@ the whole batch at once. The network here is Batcher's bitonic sorter.
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 import jax
 import jax.numpy as jnp
@@ -43,11 +43,11 @@ def _network_on_shortlist(values: Array, k: int) -> Array:
     groups = k * max(1, round(math.sqrt(classes / (2 * k))))
     size = math.ceil(classes / groups)
     if 2 * groups + k * size < classes:
-        values = padded(values, groups, -jnp.inf, axis=-1)
-        peaks = values.reshape(*examples, size, groups).max(-2)
+        hands = jnp.split(values, list(range(groups, classes, groups)), -1)
+        peaks = stored(reduce(_larger, [padded(hand, groups, -jnp.inf, axis=-1) for hand in hands]))
         best = jnp.moveaxis(_where_largest(jnp.moveaxis(peaks, -1, 0), k), 0, -1)
         members = (best[..., None, :] + groups * np.arange(size)[:, None]).reshape(*examples, size * k)
-        values = jnp.take_along_axis(values, members, -1, mode="promise_in_bounds")
+        values = jnp.where(members < classes, jnp.take_along_axis(values, members, -1, mode="clip"), -jnp.inf)
     return _network(jnp.moveaxis(values, -1, 0), k)
 
 

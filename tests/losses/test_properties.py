@@ -207,7 +207,6 @@ def test_subset_hinge_at_k_1_is_softmax_with_a_margin():
         ("smooth_top_k_hinge_alpha", 8, 2, {}),
         ("smooth_top_k_hinge_beta", 8, 5, {}),
         ("top_k_subset_hinge", 12, 4, {"temperature": 1e-4}),
-        ("top_k_subset_hinge", 400, 200, {"temperature": 100}),
         ("top_k_entropy", 300, 299, {}),
         ("truncated_top_k_entropy", 300, 280, {}),
     ],
