@@ -13,20 +13,25 @@ import losses
 from losses.catalog import CATALOG
 from tests.benchmarks.report import Row
 
-# (examples, classes, k): the most that entropies, hinges and smooth hinges may take, in baselines.
+# (examples, classes, k): the most that entropies and hinges, smooth hinges and the subset hinge may take,
+# in baselines.
 TARGETS = {
-    (100_000, 3, 2): (3, 1.3, 2.5),
-    (4096, 26, 5): (5, 3.5, 6),
-    (1024, 1000, 5): (3.5, 5, 9),
+    (100_000, 3, 2): (1, 1.5, 1.5),
+    (4096, 26, 5): (2, 4, 6),
+    (1024, 1000, 5): (2.3, 5, 8),
+    (1024, 1000, 50): (5, 9, 15),
+    (4096, 100, 50): (5, 9, 15),
 }
-OTHER_SHAPES = [
-    (40_000, 7, 3),
-    (20_000, 10, 3),
-    (4096, 100, 10),
-    (4096, 100, 50),
-    (1024, 1000, 50),
-    (64, 20_000, 5),
-]
+OTHER_SHAPES = [(40_000, 7, 3), (20_000, 10, 3), (3000, 345, 20), (64, 20_000, 5)]
+# Each turns normal scores into a kind that could slow a selection or a search. They are timed at one shape.
+OTHER_SCORES = {
+    "tied": jnp.round,
+    "half masked": lambda scores: jnp.where(scores < 0, -jnp.inf, scores),
+    "sorted": jnp.sort,
+    "close": lambda scores: scores / 100,
+    "wide": lambda scores: scores * 100,
+}
+SHAPE_FOR_OTHER_SCORES = (1024, 1000, 50)
 TOP_K_LOSSES = [key for key, loss in CATALOG.items() if "k" in loss.options(1)]
 SECONDS_A_ROW = 0.25
 
@@ -52,24 +57,31 @@ def milliseconds(*calls):
 
 
 def target(key, shape):
-    if key == "softmax_cross_entropy":
-        return 1.2 if shape in TARGETS else None
-    if shape not in TARGETS or key == "top_k_subset_hinge":
+    if shape not in TARGETS:
         return None
-    entropies, hinges, smooth_hinges = TARGETS[shape]
-    return entropies if "entropy" in key else smooth_hinges if "smooth" in key else hinges
+    plain, smooth, subset = TARGETS[shape]
+    return (
+        subset if key == "top_k_subset_hinge" else smooth if "smoothing" in CATALOG[key].options(1) else plain
+    )
 
 
 def classification_rows(shape, rng, compiles):
     examples, classes, k = shape
     scores = jnp.asarray(rng.normal(size=(examples, classes)), jnp.float32)
     labels = jnp.asarray(rng.integers(classes, size=examples))
+    others = {}
+    if shape == SHAPE_FOR_OTHER_SCORES:
+        is_own = labels[:, None] == jnp.arange(classes)  # kept as it is, so that it is never masked
+        others = {kind: jnp.where(is_own, scores, change(scores)) for kind, change in OTHER_SCORES.items()}
     baseline, _ = compile_gradient(optax.softmax_cross_entropy_with_integer_labels, scores, labels)
     for key in ["softmax_cross_entropy", *TOP_K_LOSSES]:
         what = f"{CATALOG[key].label(k)}, {examples:,} × {classes:,}"
         call, compiles[what] = compile_gradient(CATALOG[key].bind(k), scores, labels)
         ours, theirs = milliseconds(call, baseline)
         yield Row(what, ours, "ms", theirs, at_most_ratio=target(key, shape))
+        for kind, other in others.items():
+            ours, theirs = milliseconds(partial(call.func, other, labels), baseline)
+            yield Row(f"  on {kind} scores", ours, "ms", theirs)
 
 
 def circle_rows(examples, width, rng, compiles):

@@ -1,6 +1,6 @@
 """The classification losses in plain float64 NumPy, one example at a time, and a way to run the real ones."""
 
-from functools import cache
+from functools import cache, partial
 
 import jax
 import numpy as np
@@ -9,14 +9,23 @@ from scipy.special import logsumexp
 
 import losses
 
+# For programs that run once on a few rows. It spares LLVM's optimiser, which takes most of a compile.
+quick_jit = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 0})
+
+
+def with_gradient(function):
+    """The function's values, and the gradient of their sum in its first argument."""
+
+    def value_and_gradient(inputs, labels):
+        values, pull_back = jax.vjp(lambda inputs: function(inputs, labels), inputs)
+        return values, pull_back(jax.numpy.ones_like(values))[0]
+
+    return value_and_gradient
+
 
 @cache
 def _compiled(name, **options):
-    def value_and_gradient(scores, labels):
-        value, pull_back = jax.vjp(lambda scores: getattr(losses, name)(scores, labels, **options), scores)
-        return value, pull_back(jax.numpy.ones_like(value))[0]
-
-    return jax.jit(value_and_gradient)
+    return jax.jit(with_gradient(partial(getattr(losses, name), **options)))
 
 
 def run(name, scores, labels, **options):

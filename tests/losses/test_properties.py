@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from losses.catalog import CATALOG
-from tests.losses.definitions import expected, run
+from tests.losses.definitions import expected, quick_jit, run
 
 ROWS = 24
-# One shape (classes, k) for each way of ranking: unrolled, by insertion, from a shortlist, in one array.
+# One shape (classes, k) for each way of ranking: unrolled, by short lists, from a shortlist, by long lists.
 SHAPES = [(3, 2), (12, 4), (205, 3), (70, 40)]
 every_loss = pytest.mark.parametrize("loss", CATALOG.values(), ids=list(CATALOG))
 
@@ -139,7 +139,7 @@ def test_a_stray_label_has_a_nan_loss_and_no_gradient_whatever_its_row_holds(cas
 def test_forward_mode_under_vmap_agrees_at_ties_and_masks(loss, classes, k):
     case = Case(loss, classes, k)
     scores = np.where(case.rng.random((ROWS, classes)) < 0.4 * ~case.is_own, -np.inf, case.tied_scores())
-    forward = jax.jit(jax.vmap(jax.jacfwd(loss.bind(k))))(scores, case.labels)
+    forward = quick_jit(jax.vmap(jax.jacfwd(loss.bind(k))))(scores, case.labels)
     assert_allclose(forward, case.run(scores)[1], atol=1e-6, equal_nan=False)
     assert_array_equal(forward[np.isinf(scores)], 0)
 
@@ -164,9 +164,10 @@ def test_hessian_is_the_slope_of_the_gradient(loss):
     case = Case(loss, 12, 4)
     scores, direction = case.scores(), case.rng.normal(size=(ROWS, 12)) * 1e-7
     with jax.enable_x64():
-        gradient = jax.jit(jax.grad(lambda scores: loss.bind(4)(scores, case.labels).sum()))
-        at, change = jax.jvp(gradient, [scores], [direction])
-        assert_allclose(change, gradient(scores + direction) - at, atol=1e-12)
+        gradient = jax.grad(lambda scores: loss.bind(4)(scores, case.labels).sum())
+        with_change = quick_jit(lambda scores: jax.jvp(gradient, [scores], [direction]))
+        at, change = with_change(scores)
+        assert_allclose(change, with_change(scores + direction)[0] - at, atol=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Selecting the top k: the CPU's network against NumPy's sort, and the accelerators' path against the CPU's."""
+"""Selecting the top k: the network against NumPy's sort, and the accelerators' path against the CPU's."""
 
 from functools import partial
 
@@ -10,8 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from losses.catalog import CATALOG
 from losses.selection import _merger, _sorter, largest
-from tests.losses.definitions import run
-from tests.losses.two_devices import with_gradient
+from tests.losses.definitions import quick_jit, run, with_gradient
 
 
 def awkward_rows(classes):
@@ -70,10 +69,11 @@ def test_the_accelerator_path_gives_the_same_values_and_gradients(key):
     for_gpu = export.export(function, platforms=["cuda"], disabled_checks=on_any_platform)(scores, labels)
 
     wanted = run(loss.function.__name__, scores, labels, **loss.options(k))
-    assert_allclose(for_gpu.call(scores, labels)[0], wanted[0], rtol=1e-5, atol=1e-5)
-    assert_allclose(for_gpu.call(scores, labels)[1], wanted[1], atol=1e-5)
+    values, gradients = quick_jit(for_gpu.call)(scores, labels)
+    assert_allclose(values, wanted[0], rtol=1e-5, atol=1e-5)
+    assert_allclose(gradients, wanted[1], atol=1e-5)
     program = for_gpu.mlir_module()
-    assert "top_k(" in program or "topk" in program
-    assert "_network" not in program
+    assert "chlo.top_k" in program
+    assert "@_network" not in program
     # The only loops are the searches of the smooth hinges and the subset hinge. None runs over the classes.
     assert program.count("stablehlo.while") == ("smoothing" in loss.options(k) or "subset" in key)

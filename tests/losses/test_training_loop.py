@@ -13,7 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import losses
 from losses.catalog import CATALOG
-from tests.losses.two_devices import SHAPES, with_gradient
+from tests.losses.definitions import with_gradient
+from tests.losses.two_devices import SHAPES
 
 BINDERS = {key: loss.bind for key, loss in CATALOG.items()}
 BINDERS["top_k_accuracy"] = lambda k: partial(losses.top_k_accuracy, k=k)

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose
 
 import losses
 from losses.catalog import CATALOG
+from tests.losses.definitions import quick_jit, with_gradient
 
 BATCH = PartitionSpec("batch")
 # Unrolled; ranked whole; ranked from a shortlist.
@@ -25,14 +26,6 @@ RUN = {
     ("top_k_subset_hinge", 100),
     ("truncated_top_k_entropy", 205),
 }
-
-
-def with_gradient(function):
-    def value_and_gradient(inputs, labels):
-        values, pull_back = jax.vjp(lambda inputs: function(inputs, labels), inputs)
-        return values, pull_back(jax.numpy.ones_like(values))[0]
-
-    return value_and_gradient
 
 
 def sharded_ways(function, inputs, labels):
@@ -54,16 +47,16 @@ def sharded_ways(function, inputs, labels):
 
 
 def check(name, function, inputs, labels, *, run, rows_interact=False):
-    wanted = jax.jit(with_gradient(function))(inputs, labels) if run else None
+    wanted = quick_jit(with_gradient(function))(inputs, labels) if run else None
     for way, context, sharded, arguments in sharded_ways(function, inputs, labels):
         with context:
-            traced = jax.jit(with_gradient(sharded)).trace(*arguments)
+            traced = quick_jit(with_gradient(sharded)).trace(*arguments)
             if not run or way not in ("explicit mesh", "shard_map"):
                 continue
             program = traced.lower().compile()
             results = program(*arguments)
         if rows_interact and way == "shard_map":  # each shard is then a batch of its own
-            halves = map(jax.jit(with_gradient(function)), np.split(inputs, 2), np.split(labels, 2))
+            halves = map(quick_jit(with_gradient(function)), np.split(inputs, 2), np.split(labels, 2))
             wanted = [np.concatenate(parts) for parts in zip(*halves, strict=True)]
         for result, unsharded in zip(results, wanted, strict=True):
             assert_allclose(
