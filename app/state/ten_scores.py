@@ -16,5 +16,8 @@ class TenScoresState(param.Parameterized):
         doc="Ten scores: the true class's, then its rivals'",
     )
     scores_k = param.Integer(
-        default=3, bounds=(1, len(OPENING_SCORES) - 1), label="k", doc="Ten scores: the k of both losses"
+        default=3,
+        bounds=(1, len(OPENING_SCORES) - 1),
+        label="k, for ten scores",
+        doc="Ten scores: the k of both losses",
     )

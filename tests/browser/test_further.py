@@ -81,15 +81,29 @@ def test_the_ten_scores_follow_a_finger_keys_and_k(open_essay):
     assert f"Rival 7: down {softmax(scores)[7]:.2f}." in spoken
     assert "5th" in essay.text("ten-place") and "a top-3 miss" in essay.text("ten-place")
 
-    figure.get_by_label("k", exact=True).fill("9")
+    figure.get_by_label("k, for ten scores").fill("9")
     essay.settle()
     assert essay.number("b-ten-loss") == pytest.approx(np.logaddexp(0, scores.min() - scores[0]), abs=0.006)
     figure.get_by_role("button", name="α and β").click()
     essay.settle()
     assert [essay.number(f"{side}-ten-loss") for side in "ab"] == [0, 0.67]
+    expect(section.locator(".catalogue tr:has(.badge.b)")).to_contain_text("Top-k SVM β")
     assert ">0.33<" in saved(essay, figure)
     assert essay.page.evaluate("document.documentElement.scrollWidth") == 390
     assert Axe().run(essay.page).response["violations"] == []
+
+
+def test_the_calibrated_hinge_is_shown_standing_still_on_an_error(open_essay):
+    essay = open_essay("gaps=-1,-1&k=1")
+    essay.visit("losses").get_by_role("link", name="See it stand still").click()
+    expect(essay.page.locator("#one-example h2")).to_be_in_viewport()
+    assert essay.link == {"b": "calibrated_top_k_hinge"}
+    expect(essay.page.get_by_test_id("b-loss")).to_have_text("1.00")
+    assert [essay.text(f"b-{name}") for name in ("rank", "push-blue", "push-green")] == [
+        "3rd",
+        "0.00",
+        "0.00",
+    ]
 
 
 def test_letter_recognition_fills_in_and_follows_the_pair(open_essay):

@@ -45,9 +45,6 @@ def test_every_loss_redraws_its_plane_with_its_own_value(open_essay):
         essay.pick("b", key)
         assert essay.number("b-loss") == pytest.approx(float(loss.bind(2)([0, 0.5, -1.5], 0)), abs=0.006)
         expect(essay.page.locator('[data-text="name-b"]').first).to_have_text(loss.label(2), ignore_case=True)
-        expect(essay.page.locator(".catalogue tr:has(.badge.b)")).to_contain_text(
-            loss.label(), ignore_case=True
-        )
         pictures.add(str(essay.picture("plane-b")))
     assert len(pictures) == len(CATALOG)
 
