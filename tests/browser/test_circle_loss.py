@@ -67,7 +67,7 @@ def test_the_plane_follows_a_drag_the_sliders_and_the_form(open_essay):
     assert_slopes(essay, distances, Options(2, 0.5, "similarity"))
     assert essay.text("cl-way-negative") == "pulled closer"
 
-    dashed = "m.figure('distances').still.filter(({ dash }) => dash).map(({ x, y }) => [[...x], [...y]])"
+    dashed = "m.figure('distances').standing.filter(({ dash }) => dash).map(({ x, y }) => [[...x], [...y]])"
     assert essay.script("figures/figure", dashed) == []
     section.get_by_label("Form", exact=True).select_option("paper")
     essay.settle()
