@@ -1,5 +1,6 @@
 """A model's weights as frames, which hold all that scripts/figures/circle.js and strip.js draw."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,14 +15,20 @@ LARGEST_PULL = np.sqrt(2)  # of a score gradient: the true class up by 1, one ri
 _PROBES = np.linspace(0, 2 * np.pi, 96, endpoint=False)
 
 
+@cache
 def terms(model: Model) -> dict[str, Any]:
     """What the browser needs to turn weights into scores."""
     return dict(zip(("frequencies", "phases"), (column.tolist() for column in model.terms), strict=True))
 
 
+@cache
+def _probed_features(model: Model) -> np.ndarray:
+    return model.features(_PROBES).T
+
+
 def _reaches(model: Model, weights: np.ndarray) -> np.ndarray:
     """For each frame, the score that the disc's radius and the strip's height stand for."""
-    highest = abs(weights @ model.features(_PROBES).T).max(axis=(1, 2))
+    highest = abs(weights @ _probed_features(model)).max(axis=(1, 2))
     needed = np.maximum(HEADROOM * highest, LEAST_REACH)
     needed[0] = max(needed[0], OPENING_REACH)
     decay = ZOOM_IN_RATE ** np.arange(len(needed))

@@ -10,6 +10,7 @@ from bokeh.document import Document
 from bokeh.events import ConnectionLost, Event
 from panel.custom import JSComponent
 from tornado.ioloop import IOLoop
+from tornado.websocket import WebSocketHandler
 
 import assets
 from app.runtime import open_files
@@ -88,9 +89,18 @@ class Bridge(JSComponent):
             if request.serial < self._newest_serial:
                 return  # with --num-threads, a drag's next move can overtake this one
             self._newest_serial = request.serial
-        if self._is_connected():
-            self._reader = self._reader or Reader(self._page, self._send)
-            self._reader.receive(data)
+        if not self._is_connected():
+            return
+        if not self._reader:
+            self._reader = Reader(self._page, self._send)
+            self._send_without_delay()
+        self._reader.receive(data)
+
+    def _send_without_delay(self) -> None:
+        """Bokeh writes a message in three small parts, and TCP would hold the later ones back for 40 ms."""
+        for connection in self._context.session._subscribed_connections:
+            if isinstance(socket := connection._socket, WebSocketHandler) and socket.ws_connection:
+                socket.set_nodelay(True)
 
     def _send(self, text: str) -> None:
         if not self._is_connected():

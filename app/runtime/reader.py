@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any
 
 from app.runtime.agenda import Agenda
@@ -18,6 +20,20 @@ MALFORMED = "The server could not read a request from this page. Reloading keeps
 
 # Threads of their own, or compiling would hold up exports, uploads and new sessions.
 _compilers = ThreadPoolExecutor(2, thread_name_prefix="compile")
+
+
+@lru_cache(maxsize=1)
+def _queue_of(loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
+    return asyncio.Lock()
+
+
+async def _wait_for_a_turn() -> None:
+    """Readers are answered one by one, and in between the event loop reads its sockets and serves the jobs.
+
+    So in a crowd each reader's newest move is answered, and the older ones cost next to nothing.
+    """
+    async with _queue_of(asyncio.get_running_loop()):
+        await asyncio.sleep(0)
 
 
 async def _compute(view: View, arguments: Arguments, variant: Arguments) -> list[str]:
@@ -64,11 +80,15 @@ class Reader:
 
     async def _answer_inbox(self) -> None:
         while self._inbox:
-            await self.answer(self._inbox.pop())
+            began = time.monotonic()
+            await _wait_for_a_turn()
+            await self.answer(self._inbox.pop(), waited=time.monotonic() - began)
 
-    async def answer(self, message: Any) -> None:
+    async def answer(self, message: Any, waited: float = 0) -> None:
         """Always sends one reply, for the browser holds its next request back until then."""
         reply: dict[str, Any] = {"notes": []}
+        if milliseconds := int(1000 * waited):
+            reply["waited"] = milliseconds
         updates: list[str] = []
         due: list[tuple[View, Arguments]] = []
         try:

@@ -3,6 +3,7 @@
 import inspect
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -47,9 +48,10 @@ class View:
     def recall(self, arguments: Arguments) -> list[str] | None:
         if self.is_job and arguments == (None,):
             return []
-        if self.keep and arguments in self._results:
-            self._results.move_to_end(arguments)
-            return self._results[arguments]
+        if self.keep:
+            with suppress(KeyError):
+                self._results.move_to_end(arguments)
+                return self._results[arguments]
         return None
 
     def remember(self, arguments: Arguments, updates: list[str]) -> None:

@@ -1,35 +1,53 @@
-"""Compile the main story for every loss before a reader asks for it."""
+"""Work done ahead of the readers: the main story's default results, and its code for every loss."""
 
 import threading
+from collections.abc import Iterable, Iterator
 from functools import cache
 
+from app.runtime.section import View
 from app.sections import MAIN_VIEWS, SECTIONS
 from app.state import State
 from losses.catalog import CATALOG
 
 
-def compile_main_story() -> None:
+def _keep_default_results(views: Iterable[View]) -> Iterator[None]:
+    state = State()
+    for view in views:
+        if view.recall(arguments := view.arguments(state)) is None:
+            updates = []
+            for update in view.compute(arguments):
+                updates.append(update)
+                yield
+            view.remember(arguments, updates)
+
+
+def _compile_every_loss() -> Iterator[None]:
     defaults = State()
-    for k in (2, 1):
-        for key in dict.fromkeys([defaults.a, defaults.b, *CATALOG]):
-            state = State(a=key, b=key, k=k)
-            for view in MAIN_VIEWS:
-                if not threading.main_thread().is_alive():
-                    return
-                # Whatever a job compiles, it has done so by its first update.
-                next(view.updates(view.arguments(state)), None)
+    # Plain views first: a reader who picks a loss waits for those at once.
+    for views in ([view for view in MAIN_VIEWS if view.is_job == is_job] for is_job in (False, True)):
+        for k in (2, 1):
+            for key in dict.fromkeys([defaults.a, defaults.b, *CATALOG]):
+                state = State(a=key, b=key, k=k)
+                for view in views:
+                    # Whatever a job compiles, it has done so by its first update.
+                    next(view.updates(view.arguments(state)), None)
+                    yield
+
+
+def _warm_up() -> None:
+    for steps in (_keep_default_results(MAIN_VIEWS), _compile_every_loss()):
+        for _ in steps:
+            if not threading.main_thread().is_alive():
+                return  # Python would wait for this thread before it exits
 
 
 @cache
 def in_the_background() -> None:
     """Once a process."""
-    threading.Thread(target=compile_main_story, name="warm-up").start()
+    threading.Thread(target=_warm_up, name="warm-up").start()
 
 
 def compile_everything() -> None:
     """The further sections too, with the default losses."""
-    compile_main_story()
-    for section in SECTIONS.values():
-        for view in section.views:
-            if view.recall(arguments := view.arguments(State())) is None:
-                list(view.updates(arguments))
+    _warm_up()
+    list(_keep_default_results(view for section in SECTIONS.values() for view in section.views))

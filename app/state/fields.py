@@ -44,8 +44,8 @@ class Place(param.Selector):
 
 def as_tuples(numbers: Any) -> Any:
     """An array as a `Numbers` value."""
-    if np.ndim(numbers):
-        return tuple(as_tuples(part) for part in numbers)
+    if isinstance(numbers, list) or (not isinstance(numbers, float) and np.ndim(numbers)):
+        return tuple(map(as_tuples, numbers))
     return round(float(numbers), DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
 
 
@@ -70,7 +70,7 @@ def from_text(field: Any, text: str) -> Any:
         return None
     if isinstance(field, Numbers):
         numbers = [_within(field.bounds, round(float(part), DECIMALS)) for part in text.split(",")]
-        return as_tuples(np.reshape(numbers, np.shape(field.default)))
+        return as_tuples(np.reshape(numbers, np.shape(field.default)).tolist())
     return _within(field.bounds, int(text) if isinstance(field, param.Integer) else float(text))
 
 

@@ -1,6 +1,7 @@
 """The models of the circle problem. A class's score is its weights times features of the angle."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 
 import numpy as np
@@ -41,7 +42,7 @@ class Model:
         """The number of features."""
         return 2 * self.capacity + 1 if self.capacity else 2
 
-    @property
+    @cached_property
     def terms(self) -> tuple[np.ndarray, np.ndarray]:
         """Each feature's frequency and phase: it is cos(frequency · θ − phase)."""
         column = np.arange(self.size) + (self.capacity == 0)

@@ -87,11 +87,12 @@ class CircleProblem:
         object.__setattr__(self, "mixes", mixes)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, CircleProblem) and self._numbers() == other._numbers()
+        return isinstance(other, CircleProblem) and self._numbers == other._numbers
 
     def __hash__(self) -> int:
-        return hash(self._numbers())
+        return hash(self._numbers)
 
+    @cached_property
     def _numbers(self) -> tuple[float, ...]:
         return (*self.edges.tolist(), *self.mixes.ravel().tolist())
 

@@ -25,12 +25,12 @@ def evaluate(loss: Loss, k: int, scores: np.ndarray, labels: np.ndarray) -> tupl
     """`value_and_gradient` for scores (N, 3) and labels (N,), in blocks so that no N recompiles."""
     count = len(scores)
     blocks = count // _BLOCK + 1
-    padded_scores = np.zeros((blocks * _BLOCK, 3), np.float32)
-    padded_labels = np.zeros(blocks * _BLOCK, np.int32)
-    padded_scores[:count], padded_labels[:count] = scores, labels
+    padded_scores = np.zeros((blocks, _BLOCK, 3), np.float32)
+    padded_labels = np.zeros((blocks, _BLOCK), np.int32)
+    padded_scores.reshape(-1, 3)[:count], padded_labels.reshape(-1)[:count] = scores, labels
+    function = loss.bind(k)
     results = [
-        value_and_gradient(loss.bind(k), *block)
-        for block in zip(np.split(padded_scores, blocks), np.split(padded_labels, blocks), strict=True)
+        value_and_gradient(function, *block) for block in zip(padded_scores, padded_labels, strict=True)
     ]
     values, gradients = (np.concatenate(parts)[:count] for parts in zip(*results, strict=True))
     return values, gradients

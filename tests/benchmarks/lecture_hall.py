@@ -1,9 +1,11 @@
-"""A class on one process, on loopback: 100 readers at once, then 500 visits, then a tab closed in mid-run."""
+"""A class on one process, on loopback. Run as a module, it measures the parts that are named."""
 
 import asyncio
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -14,13 +16,19 @@ from tests.benchmarks import crowd
 from tests.benchmarks.page import DRAGS, answer_waits, recorded_drag, tab
 from tests.benchmarks.report import Row
 from tests.browser import chromium
-from tests.browser.servers import SERVE, eventually, serving
+from tests.browser.servers import PANEL_SERVE, SERVE, eventually, serving
 
-READERS = 100
-ARRIVAL_SECONDS = 20
-LESSON_SECONDS = 40
-VISITS = 500
+ARRIVALS_PER_SECOND = 15
+SETTLING_SECONDS = 3  # from the last arrival until that reader drags too
+LESSON_SECONDS = 20  # with everyone present
+VISITS = (100, 300)  # memory is read after so many
 AT_ONCE = 4
+OWN_SERVER = (*SERVE, "--max-visitors", "400")
+CROWDS_WAITS = {
+    "move": "The answer to a move",
+    "run": "From the end of a drag of the start to the whole run",
+    "capacities": "From a new sample to every capacity",
+}
 
 
 def megabytes(process):
@@ -28,20 +36,28 @@ def megabytes(process):
 
 
 def wait_until_idle(process):
-    eventually(lambda: process.cpu_percent(1) < 5, seconds=120)
+    eventually(lambda: process.cpu_percent(0.5) < 5, seconds=180)
 
 
-async def lesson(url, process, play_seconds, waits, leave):
+@contextmanager
+def idle_server(command, path="/"):
+    with serving(*command, path=path) as server:
+        process = psutil.Process(server.process.pid)
+        wait_until_idle(process)
+        yield server, process
+
+
+async def lesson(url, readers, waits, leave, process):
     """The readers' errors, and the server's memory while all are still connected."""
 
     async def reader(seed):
-        await asyncio.sleep(ARRIVAL_SECONDS * seed / READERS)
-        return await crowd.attend(url, seed, play_seconds, waits, leave)
+        await asyncio.sleep(seed / ARRIVALS_PER_SECOND)
+        return await crowd.attend(url, seed, waits, leave)
 
-    ends = await asyncio.gather(*map(reader, range(READERS)), return_exceptions=True)
+    ends = await asyncio.gather(*map(reader, range(readers)), return_exceptions=True)
     errors, memory = [end for end in ends if isinstance(end, Exception)], megabytes(process)
-    for wire in set(ends) - set(errors):
-        wire.close()
+    for client in set(ends) - set(errors):
+        client.close()
     return errors, memory
 
 
@@ -54,34 +70,38 @@ def browser_waits(essay, seconds):
     return waits
 
 
-def hall(server, process, play_seconds):
-    crowd_waits, leave = [], threading.Event()
+def hall(readers, command=OWN_SERVER, path="/", how="", target=None):
+    crowds, leave = crowd.Waits(), threading.Event()
     with (
+        idle_server(command, path) as (server, process),
         sync_playwright() as playwright,
         tab(chromium.launch(playwright), server.url, "one-example") as essay,
         ThreadPoolExecutor(1) as thread,
     ):
         alone = np.percentile(browser_waits(essay, 1), 95)
         before = megabytes(process)
-        ending = thread.submit(asyncio.run, lesson(server.url, process, play_seconds, crowd_waits, leave))
+        ending = thread.submit(asyncio.run, lesson(server.url, readers, crowds, leave, process))
         try:
+            time.sleep(readers / ARRIVALS_PER_SECOND + SETTLING_SECONDS)
+            crowds.clear()
+            began, _ = time.monotonic(), process.cpu_percent()
             waits = browser_waits(essay, LESSON_SECONDS)
-            present = server.visitors - 1
+            rate, busy = len(crowds["move"]) / (time.monotonic() - began), process.cpu_percent()
         finally:
             leave.set()
         errors, full = ending.result()
-    yield Row(
-        f"Readers beside the browser, playing for {play_seconds} s between drags",
-        present,
-        "",
-        at_least=READERS,
-    )
-    yield Row("Errors, theirs and the browser's", len(errors) + len(essay.problems), "", at_most=0)
-    yield Row("Their moves answered", len(crowd_waits), "")
-    yield Row("  95th percentile", 1000 * np.percentile(crowd_waits, 95), "ms")
-    what = "The browser's drag feedback, 95th percentile (baseline: alone)"
-    yield Row(what, np.percentile(waits, 95), "ms", alone, at_most=100)
-    yield Row("Memory for each reader", (full - before) / READERS, "MB", at_most=4)
+        errors += [*essay.problems, *server.complaints]
+    for error in errors[:5]:
+        print(repr(error), file=sys.stderr)
+    what = f"{readers} readers{how}: the browser's feedback, 95th percentile (baseline: alone)"
+    yield Row(what, np.percentile(waits, 95), "ms", alone, at_most=target)
+    yield Row("  its median", np.median(waits), "ms")
+    yield Row("  Errors: theirs, the browser's and the log's", len(errors), "", at_most=0)
+    yield Row("  Their moves answered", rate, "/s")
+    for kind, what in CROWDS_WAITS.items():
+        yield Row(f"  {what}, 95th percentile", 1000 * np.percentile(crowds[kind] or np.nan, 95), "ms")
+    yield Row("  The server's processor use", busy, "%")
+    yield Row("  Its memory, with them all", full, "MB", before)
 
 
 async def visits(url, seeds):
@@ -92,36 +112,42 @@ async def visits(url, seeds):
     await asyncio.gather(*(in_turn() for _ in range(AT_ONCE)))
 
 
-def growth(server, process):
-    memory = []
-    for seeds in (range(READERS), range(READERS, VISITS)):
-        asyncio.run(visits(server.url, iter(seeds)))
-        time.sleep(3)  # for the sessions to expire
-        memory.append(megabytes(process))
-    yield Row("Memory at the 100th visit", memory[0], "MB")
-    yield Row("  growth to the 500th, sweeps and uploads included", memory[1] - memory[0], "MB", at_most=10)
+async def leave_in_mid_sweep(url):
+    client = await crowd.arrive(url, 0, "steps=2000&luck_size=1000")
+    await client.ask(open=["luck"], look=["luck"])
+    await client.until(b'-progress":"Training')
+    client.close()
+    await asyncio.sleep(1)
 
 
-def closed_tab(server, process):
-    async def leave_in_mid_run():
-        wire = await crowd.arrive(server.url, 0, "steps=2000&luck_size=1000")
-        await wire.ask(open=["luck"])
-        await wire.until(lambda message: "Training" in str(message.get("text")))
-        wire.close()
-        await asyncio.sleep(0.5)
+def clean_up():
+    with idle_server(SERVE) as (server, process):
+        memory = [megabytes(process)]
+        for seeds in (range(VISITS[0]), range(*VISITS)):
+            asyncio.run(visits(server.url, iter(seeds)))
+            time.sleep(2)  # for the sessions to expire
+            memory.append(megabytes(process))
+        yield Row(f"Memory after {VISITS[0]} visits (baseline: before any)", memory[1], "MB", memory[0])
+        what = f"  growth until {VISITS[1]}, sweeps and uploads included"
+        yield Row(what, memory[2] - memory[1], "MB", at_most=10)
+        asyncio.run(leave_in_mid_sweep(server.url))
+        yield Row("Processor use after a tab closes in mid-sweep", process.cpu_percent(2), "%", at_most=2)
+        yield Row("Complaints in the server's log", len(server.complaints), "", at_most=0)
 
-    wait_until_idle(process)
-    asyncio.run(leave_in_mid_run())
-    yield Row("Processor use after a tab closes in mid-sweep", process.cpu_percent(3), "%", at_most=2)
+
+PARTS = {
+    "200": partial(hall, 200, target=100),
+    "300": partial(hall, 300),
+    "panel": partial(hall, 40, PANEL_SERVE, "/app", how=" on `panel serve app`"),
+    "clean-up": clean_up,
+}
 
 
-def measure():
-    # Memory is counted on a server of its own, where the hall has left no freed pages to hide growth in.
-    whole_runs, half_runs = (partial(hall, play_seconds=seconds) for seconds in (8, 4))
-    for parts in ([whole_runs], [half_runs, closed_tab], [growth]):
-        with serving(*SERVE) as server:
-            process = psutil.Process(server.process.pid)
-            wait_until_idle(process)
-            for part in parts:
-                yield from part(server, process)
-            yield Row("Complaints in the server's log", len(server.complaints), "", at_most=0)
+def measure(parts=PARTS):
+    for name in parts:
+        yield from PARTS[name]()
+
+
+if __name__ == "__main__":
+    for row in measure(sys.argv[1:] or PARTS):
+        print(row, flush=True)

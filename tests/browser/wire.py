@@ -58,7 +58,9 @@ class Wire:
     async def send(self, data):
         """Returns the reply."""
         await self.socket.write_message(data, binary=True)
-        return (await self.until(lambda message: "reply" in message))["reply"]
+        reply = (await self.until(lambda message: "reply" in message))["reply"]
+        reply.pop("waited", None)  # it depends on the machine
+        return reply
 
     async def until(self, wanted):
         """The next message that is wanted. Those before it are dropped."""

@@ -137,6 +137,31 @@ def test_a_job_out_of_sight_waits_until_it_is_looked_at_or_the_server_is_idle(se
     asyncio.run(run())
 
 
+def test_in_a_crowd_a_move_that_arrives_before_its_readers_turn_replaces_the_older_one(section):
+    answered = []
+
+    @section.view()
+    def plain(seed):
+        answered.append(seed)
+        time.sleep(0.01)
+        return Update()
+
+    async def run():
+        crowd = [await arrive() for _ in range(5)]
+        answered.clear()
+        for seed, (reader, _) in enumerate(crowd, 1):
+            reader.receive(json.dumps({"set": {"seed": str(seed)}}))
+        while not answered:
+            await asyncio.sleep(0)
+        last, heard = crowd[-1]
+        last.receive(json.dumps({"set": {"seed": "99"}}))
+        await hears(heard, "seed=99")
+        assert json.loads(heard[-1])[0]["reply"]["waited"] >= 40
+
+    asyncio.run(run())
+    assert answered == [1, 2, 3, 4, 99]
+
+
 def test_a_view_leaves_the_event_loop_only_where_it_may_compile(section):
     on_the_loop = []
 

@@ -75,6 +75,18 @@ def test_scripts_are_compressed_and_cached(server):
         assert "javascript" in packed.headers["Content-Type"]
 
 
+def test_each_page_has_its_own_token_and_is_the_same_whether_compressed_or_not(server):
+    def pages(url):
+        plain = get(url, decompress_response=False).body.decode()
+        return [plain, asyncio.run(fetch_page(url)), asyncio.run(fetch_page(url))]
+
+    for url in (server.url, f"{server.url}?seed=3"):
+        heads, tokens, tails = zip(
+            *(re.split(r'data-token="(.+?)"', page) for page in pages(url)), strict=True
+        )
+        assert [len(set(parts)) for parts in (heads, tokens, tails)] == [1, 3, 1]
+
+
 def test_the_link_preview_has_the_public_address(server):
     url = re.search(r'og:image" content="([^"]+)"', asyncio.run(fetch_page(server.url)))[1]
     assert url.startswith("https://essay.test/a/b/preview.png")

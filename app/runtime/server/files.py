@@ -11,6 +11,10 @@ from tornado.web import RequestHandler
 YEAR = 365 * 24 * 3600  # each address holds a version
 
 
+def accepts_gzip(handler: RequestHandler) -> bool:
+    return "gzip" in handler.request.headers.get("Accept-Encoding", "")
+
+
 @cache
 def _compressed(file: Path) -> asyncio.Future[bytes]:
     """A future, so that a class that arrives together waits for one compression."""
@@ -24,7 +28,7 @@ class FileHandler(RequestHandler):
     async def get(self) -> None:
         self.set_header("Content-Type", mimetypes.guess_type(self._file.name)[0] or "")
         self.set_header("Cache-Control", f"public, max-age={YEAR}, immutable")
-        if self._file.name.endswith(".js") and "gzip" in self.request.headers.get("Accept-Encoding", ""):
+        if self._file.name.endswith(".js") and accepts_gzip(self):
             self.set_header("Content-Encoding", "gzip")
             self.write(await _compressed(self._file))
         else:

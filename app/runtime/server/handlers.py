@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import zlib
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, ClassVar
@@ -14,12 +15,31 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from app.runtime.page import Page
 from app.runtime.reader import Reader
+from app.runtime.server.files import accepts_gzip
 from app.runtime.server.options import Options
 
 log = logging.getLogger(__name__)
 
+GZIP_FORMAT = 31  # zlib's `wbits` for a gzip header
 PREVIEW = "preview.png"
 TRY_AGAIN_LATER = 1013  # a websocket's closing code, known to assets/scripts/runtime/connection.js
+
+
+@lru_cache(maxsize=8)
+def _compressed_start(start: str) -> asyncio.Future[tuple[bytes, Any]]:
+    def compress() -> tuple[bytes, Any]:
+        compressor = zlib.compressobj(wbits=GZIP_FORMAT)
+        return compressor.compress(start.encode()), compressor
+
+    return asyncio.ensure_future(asyncio.to_thread(compress))
+
+
+async def _compressed_page(html: str, token: str) -> bytes:
+    """A class opens one link, so its pages differ only from the token on. What comes before is done once."""
+    place = html.rindex(token)
+    start, compressor = await _compressed_start(html[:place])
+    compressor = compressor.copy()
+    return start + compressor.compress(html[place:].encode()) + compressor.flush()
 
 
 class PageHandler(RequestHandler):
@@ -30,17 +50,23 @@ class PageHandler(RequestHandler):
         self._options = options
         self._bokeh_js = bokeh_js
 
-    def get(self) -> None:
+    async def get(self) -> None:
         root = self._options.public_root(self.request.protocol, self.request.host)
         variables = self._page.variables(self.request.query_arguments)
+        token = generate_jwt_token(generate_session_id())
         variables = variables | {
             "bokeh_js": f'<script src="{self._bokeh_js}"></script>',
-            "doc": {"token": generate_jwt_token(generate_session_id())},
+            "doc": {"token": token},
             "preview": f"{root}{PREVIEW}?v={variables['release']}",
             "server": "own",
         }
         self.set_header("Cache-Control", "no-store")
-        self.write(self._page.template().render(variables))
+        html = self._page.template().render(variables)
+        if accepts_gzip(self):
+            self.set_header("Content-Encoding", "gzip")
+            self.write(await _compressed_page(html, token))
+        else:
+            self.write(html)
 
     head = get
 
@@ -72,7 +98,7 @@ class SocketHandler(WSHandler):
         self._options = options
         self._page = page
         self._reader: Reader | None = None  # until the first request
-        self._written: asyncio.Future[Any] = asyncio.gather()
+        self._written: asyncio.Future[None] | None = None  # the latest message that was sent
 
     async def get(self, *args: Any, **kwargs: Any) -> None:
         # Here, since Tornado 6.6 skips `check_origin` for a page on whatever host the request names.
@@ -112,15 +138,16 @@ class SocketHandler(WSHandler):
         if isinstance(message, str):
             await super().on_message(message)
             return
-        await self._written  # a browser that reads no answers gets no more
+        if self._written and not self._written.done():
+            await asyncio.wait([self._written])  # a browser that reads no answers gets no more
         if self in self.visitors:
             self._reader = self._reader or Reader(self._page, self._send)
             self._reader.receive(message)
 
     def _send(self, text: str) -> None:
         with suppress(WebSocketClosedError):
-            written = WebSocketHandler.write_message(self, text, binary=True)
-            self._written = asyncio.gather(written, return_exceptions=True)
+            self._written = WebSocketHandler.write_message(self, text, binary=True)
+            self._written.add_done_callback(_ignore_failure)
 
     def on_close(self) -> None:
         self.visitors.discard(self)
@@ -130,6 +157,12 @@ class SocketHandler(WSHandler):
         if self.connection:
             self.connection.session.request_expiration()  # a browser that comes back starts a new session
         super().on_close()
+
+
+def _ignore_failure(written: asyncio.Future[None]) -> None:
+    """A tab may close at any time, and asyncio logs an exception that nobody has looked at."""
+    if not written.cancelled():
+        written.exception()
 
 
 @lru_cache(maxsize=100)  # once each, for a refused page keeps trying

@@ -41,8 +41,9 @@ def _sample(run: Run) -> Sample:
     return _draw(run.problem, run.settings.sample_size, run.settings.seed)
 
 
-def _shown_steps(run: Run) -> np.ndarray:
-    return Timeline(run.settings.steps, run.has_warm_phase).steps
+@lru_cache(maxsize=64)
+def _shown_steps(steps: int, has_warm_phase: bool) -> np.ndarray:
+    return Timeline(steps, has_warm_phase).steps
 
 
 def _frames(run: Run, loss: Loss, weights: np.ndarray, steps: np.ndarray) -> dict[str, np.ndarray]:
@@ -79,7 +80,7 @@ def opening(run: Run) -> Update:
     header = {
         "id": _id(run),
         "model": terms(run.model),
-        "steps": _shown_steps(run),
+        "steps": _shown_steps(run.settings.steps, run.has_warm_phase),
         "phaseSteps": run.settings.steps,
         "sample": {"angles": sample.angles, "labels": sample.labels.astype(np.uint8)},
         "sides": {
@@ -92,7 +93,7 @@ def opening(run: Run) -> Update:
 
 @section.view(keep=8)
 def playback(run: Run) -> Iterator[Update]:
-    steps, tracks = _shown_steps(run), {}
+    steps, tracks = _shown_steps(run.settings.steps, run.has_warm_phase), {}
     for side, loss in zip("ab", run.pair, strict=True):
         history = run.train(loss)
         shown = steps[steps < len(history)]
