@@ -22,7 +22,8 @@ def test_what_every_view_is_given_is_what_the_state_itself_says():
     attributes = Attributes(state)
     for _ in range(400):
         if chance.random() < 0.1:
-            state.hold(chance.choice([None, Upload(1)]), chance.choice([None, 1]))
+            state.hold(chance.choice([None, Upload(1)]))
+            state.real_resumed = True
         else:
             name, field = chance.choice(list(FIELDS.items()))
             setattr(state, name, another_value(field, chance))
