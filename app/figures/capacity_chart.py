@@ -48,7 +48,7 @@ def capacity_chart(k: int, ceiling: float, spreads: list[list[Spread]] | None = 
         drawn += [
             shapes.area(np.r_[CAPACITIES, CAPACITIES[::-1]], np.r_[bottom, top[::-1]], color, alpha=0.12),
             shapes.line(CAPACITIES, median, color, width=2, dash="solid" if side == "a" else "6 3"),
-            shapes.label(LAST, height, side.upper(), color=color, font_style="bold", dx=13),
+            shapes.label(LAST, height, side.upper(), color=color, font_style="bold", dx=8),
         ]
         medians = ", ".join(percent(spread.median) for spread in own)
         words += f" The medians of {side.upper()}, from capacity 0 up: {medians}."

@@ -107,7 +107,7 @@ def strip(problem: CircleProblem, points: bool = True) -> Drawing:
     axes = Axes(
         x=(0, 360),
         y=(min(rows.values())[0] - 1, 100),
-        x_ticks=ticks(range(0, 361, 90), "{}°"),
+        x_ticks=ticks(range(0, 361, 90 if points else 180), "{}°"),
         y_ticks=tuple((sum(row) / 2, name) for name, row in rows.items()),
         margins=(2, 14, 20, 44),
     )

@@ -6,12 +6,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from app.state import link as links
 from app.state.display import FIGURE_IDS
 from app.state.order import SECTION_IDS
 from tests.browser.servers import ROOT
 
 FURTHER = ["calibration", "losses", "luck", "real-data", "circle-problem", "circle-loss"]
-IFRAME = re.search("<iframe.*</iframe>", (ROOT / "docs/using.md").read_text("utf-8"), re.DOTALL)[0]
+MANUAL = (ROOT / "docs/using.md").read_text("utf-8")
+IFRAME = re.search("<iframe.*</iframe>", MANUAL, re.DOTALL)[0]
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 
 
@@ -24,12 +26,20 @@ def copy_link(page):
     expect(page.locator("#notes")).to_contain_text("Link copied")
 
 
+def test_the_manual_lists_every_place_and_its_links_are_read_whole():
+    assert [place for place in (*SECTION_IDS, *FIGURE_IDS) if f"`{place}`" not in MANUAL] == []
+    queries = re.findall(r"`/\?(.*?)`", MANUAL)
+    assert len(queries) > 5 and [note for query in queries for note in links.read(query)[1]] == []
+
+
 def test_the_essay_ends_at_the_takeaways_and_the_rest_opens_on_demand(open_essay):
     essay = open_essay(**CLIPBOARD)
     page = essay.page
     assert ids(page.locator("main > section"))[5:] == ["takeaways", *FURTHER, "references"]
     assert ids(page.locator("section:has(> .fold:not([open]))")) == FURTHER
-    assert sorted(ids(page.locator("main .body > figure"))) == sorted(set(FIGURE_IDS) - set(SECTION_IDS))
+    assert sorted(ids(page.locator("main .body > figure:has([data-export])"))) == sorted(
+        set(FIGURE_IDS) - set(SECTION_IDS)
+    )
 
     page.locator("#references").scroll_into_view_if_needed()
     expect(page.locator("#references")).to_have_attribute("data-open", "")

@@ -27,8 +27,9 @@ const plotPart = (slot) => ({ box: slot.getBoundingClientRect(), element: figure
 function* wordParts(source) {
   const texts = document.createTreeWalker(source, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
-    const { color: fill, fontSize, fontStyle, fontWeight, fontFamily, visibility } = getComputedStyle(texts.currentNode.parentElement);
-    if (visibility !== "visible" || texts.currentNode.parentElement.closest(".for-screen-readers")) continue;
+    const parent = texts.currentNode.parentElement;
+    const { color: fill, fontSize, fontStyle, fontWeight, fontFamily, visibility, overflow } = getComputedStyle(parent);
+    if (visibility !== "visible" || overflow === "hidden") continue; // clipped words are for screen readers
     const font = { "font-size": fontSize, "font-style": fontStyle, "font-weight": fontWeight, "font-family": fontFamily };
     for (const { 0: word, index } of texts.currentNode.nodeValue.matchAll(/\S+/g)) {
       const range = new Range();
@@ -70,7 +71,7 @@ function inWords(name) {
 function settingsOf(group) {
   const names = (group.dataset.settings ?? "").split(" ").filter((name) => name && values[name] !== null);
   const step = group.closest("figure[id]")?.querySelector(".scrubber [data-text]")?.textContent;
-  return [step, ...names.map((name) => `${labels[name]}: ${inWords(name)}`)].filter(Boolean).join(" · ");
+  return [step, ...names.map((name) => `${labels[name]}: ${inWords(name)}`)].filter(Boolean);
 }
 
 function around(parts) {
@@ -91,7 +92,7 @@ function lineParts(lines, className, picture, isAbove) {
   return parts;
 }
 
-const paragraph = (textContent) => Object.assign(document.createElement("p"), { textContent });
+const words = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 
 /** @returns {Part[]} */
 function partsOf(group) {
@@ -104,8 +105,8 @@ function partsOf(group) {
   ].filter(isSeen);
   const picture = around(inPlace);
   const key = all("[data-legend] > :not([hidden])").map((line) => line.cloneNode(true));
-  const head = lineParts([paragraph(group.dataset.title ?? ""), ...key], "head", picture, true);
-  const foot = lineParts([paragraph(settingsOf(group))], "foot", picture, false);
+  const head = lineParts([words("p", group.dataset.title), ...key], "head", picture, true);
+  const foot = lineParts(settingsOf(group).map((setting) => words("span", setting)), "foot", picture, false);
   return [...head, ...inPlace, ...foot].filter(isSeen);
 }
 
@@ -114,7 +115,7 @@ function compose(group) {
   const { left, top, ...size } = around(parts).toJSON();
   const [width, height] = [size.width, size.height].map((length) => Math.ceil(length + 2 * PADDING));
   const svg = svgElement("svg", { width, height, viewBox: `0 0 ${width} ${height}` });
-  svg.append(svgElement("title", {}, group.dataset.title ?? ""), svgElement("rect", { width, height, fill: color("paper") }));
+  svg.append(svgElement("title", {}, group.dataset.title), svgElement("rect", { width, height, fill: color("paper") }));
   for (const { box, element } of parts) {
     element.setAttribute("x", String(box.left - left + PADDING));
     element.setAttribute("y", String(box.top - top + PADDING));
