@@ -5,7 +5,6 @@ import re
 import numpy as np
 
 from losses.tables.columns import Column
-from losses.tables.wording import counted, listed
 
 MOST_CATEGORIES = 50
 # What pandas and R leave in place of a name for their row names.
@@ -25,7 +24,7 @@ def reason_to_leave_out(name: str, column: Column, values: np.ndarray) -> str | 
     if len(distinct) < 5 or (distinct != distinct.round()).any():
         return None
     counts_up = np.mean(np.diff(values) == 1) > 0.7
-    all_different = len(distinct) == len(values)
+    all_different = len(distinct) == np.isfinite(values).sum() > 0.9 * len(values)
     if (
         _NO_NAME.fullmatch(name)
         or (all_different and distinct[-1] / 2 - distinct[0] / 2 < len(values))  # even shuffled or filtered
@@ -35,11 +34,11 @@ def reason_to_leave_out(name: str, column: Column, values: np.ndarray) -> str | 
     return None
 
 
-def without_codes(values: np.ndarray) -> tuple[np.ndarray, str | None]:
-    """With NaN for values far from all the rest, such as −9999, which would flatten a scaled column."""
+def far_values(values: np.ndarray) -> np.ndarray:
+    """Those far from all the rest, such as −9999 for “unknown”, which would flatten a scaled column."""
     finite = np.sort(values[np.isfinite(values)])
     if not len(finite):
-        return values, None
+        return finite
     distinct, middle = np.unique(finite), finite[len(finite) // 2]
     ends = [end for end in (distinct[0], distinct[-1]) if _NINES.fullmatch(str(end))]
     rest = np.setdiff1d(distinct, ends)
@@ -51,13 +50,7 @@ def without_codes(values: np.ndarray) -> tuple[np.ndarray, str | None]:
     )
     if len(leaps := np.flatnonzero(reach[inner + 1 :] > 20 * reach[inner:-1])):
         far = np.union1d(far, distinct[np.abs(distinct - middle) > reach[inner + leaps[0]]])
-    if not len(far):
-        return values, None
-    coded = np.isin(values, far)
-    shown = listed([f"{value:g}" for value in far])
-    return np.where(
-        coded, np.nan, values
-    ), f"took {shown} in {counted(coded.sum(), 'cell')} as missing, being far from all other values"
+    return far
 
 
 def rescaled(values: np.ndarray) -> np.ndarray:

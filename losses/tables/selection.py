@@ -7,7 +7,7 @@ import numpy as np
 
 from losses.tables.columns import NO_NUMBER, Column, read_categories
 from losses.tables.dataset import FOLDS, Dataset
-from losses.tables.features import first_copies, reason_to_leave_out, rescaled, without_codes
+from losses.tables.features import far_values, first_copies, reason_to_leave_out, rescaled
 from losses.tables.label import guess_label
 from losses.tables.limits import NO_LIMITS, Limits, TableError
 from losses.tables.table import Table
@@ -107,7 +107,7 @@ def _values(
     """One line for each column: its numbers, or the codes of its categories."""
     lines = np.empty((len(columns), len(kept)), np.float32)
     said: dict[str, list[str]] = defaultdict(list)  # columns by what was done to them
-    first_of_class, gaps, words = np.unique(labels, return_index=True)[1], {}, []
+    first_of_class, gaps, codes, words = np.unique(labels, return_index=True)[1], {}, {}, []
     for line, (name, column) in zip(lines, columns.items(), strict=True):
         values, remarks = column.values[kept], list(column.notes)
         known = np.isfinite(values)
@@ -119,15 +119,21 @@ def _values(
         elif not known.all():
             gaps[name] = int(np.count_nonzero(~known))
             words += column.words[:1]
-        if not column.names and name not in keep:
-            values, code_remark = without_codes(values)
-            remarks += filter(None, [code_remark])
+        if not column.names and name not in keep and len(far := far_values(values)):
+            codes[name] = values[np.isin(values, far)]
+            values = np.where(np.isin(values, far), np.nan, values)
         if (values == values[first_of_class][labels]).all() and np.ptp(values):
             remarks.append("the class alone decides the value, which may give the label away")
         line[:] = values if column.names else rescaled(values)
         for remark in remarks:
             said[remark].append(name)
     notes += [f"In {named('column', names)}, {remark}." for remark, names in said.items()]
+    if codes:
+        cells = np.concatenate(list(codes.values()))
+        notes.append(
+            f"Took {listed([f'{value:g}' for value in np.unique(cells)])} in {counted(len(cells), 'cell')} of "
+            f"{named('column', list(codes))} as missing: far from all other values."
+        )
     if gaps:
         example = f", such as {quoted(words[0].strip())}," if words else ""
         notes.append(

@@ -80,6 +80,7 @@ REPORTED = {
     "index from pandas": (with_column("", np.arange(60) % 20), "“(column 1)”: an index"),
     "sampled index": (with_column("Unnamed: 0", np.arange(60) * 37 % 1009), "“Unnamed: 0”: an index"),
     "index after joining": (with_column("index", np.arange(60) % 20), "“index”: an index"),
+    "counter above a total": (with_column("n", range(60)) + ",1,2,3,\n", "“n”: an index"),
     "row names from R": (with_column("", range(60))[1:], "one name short"),
     "two-row header": (saved([["size", "", "", "kind"], HEADER, *rows()]), "row 1: titles"),
     "cell of two lines": (CLEAN.replace("Rock hopper", '"Rock\nhopper"', 1), "several lines in row 4"),
