@@ -131,8 +131,8 @@ def _values(
     if codes:
         cells = np.concatenate(list(codes.values()))
         notes.append(
-            f"Took {listed([f'{value:g}' for value in np.unique(cells)])} in {counted(len(cells), 'cell')} of "
-            f"{named('column', list(codes))} as missing: far from all other values."
+            f"Took {listed([f'{value:g}' for value in np.unique(cells)])} in {counted(len(cells), 'cell')} "
+            f"of {named('column', list(codes))} as missing: far from all other values."
         )
     if gaps:
         example = f", such as {quoted(words[0].strip())}," if words else ""

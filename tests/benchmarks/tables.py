@@ -113,6 +113,12 @@ def measure() -> Iterator[Row]:
     )
     yield Row("Digits, k = 3: another capacity", timed_comparison(digits(40), 3)[1].sum(), "s", at_most=3)
 
+    # Before the large tables, whose freed memory would hide the growth.
+    filled = memory_after_shapes(range(3, 33))
+    yield Row(
+        "Growth from the 30th to the 160th table shape", memory_after_shapes(range(33, 163)) - filled, "MB"
+    )
+
     letters = gzip.decompress(LETTERS.read_bytes())
     yield Row("Letter: the command, start to end", measure_command(letters), "s", at_most=30)
     result = yield from measure_table("Letter", letters)
@@ -126,8 +132,3 @@ def measure() -> Iterator[Row]:
     yield from measure_table("10,000 × 384, 77 classes", synthetic(10_000, 384, 77))
     yield from measure_table("6,000 × 32, 300 classes", synthetic(6_000, 32, 300))
     yield Row("Refuse a table of a million rows", seconds(lambda: refuse(b"x,y\n" + b"1,2\n" * 10**6)), "s")
-
-    filled = memory_after_shapes(range(3, 33))
-    yield Row(
-        "Growth from the 30th to the 160th table shape", memory_after_shapes(range(33, 163)) - filled, "MB"
-    )
