@@ -14,6 +14,7 @@ from tests.browser.servers import ROOT
 
 CLASSES = ["<img src=x onerror=alert(1)>", "=1+1", "<b>bold</b>", "Zoë & co", "{{ 7 * 7 }}"]
 LABEL = "=<i>label</i>"
+BOTTOM = "figure => figure.getBoundingClientRect().bottom"
 
 
 @pytest.fixture(scope="module")
@@ -104,8 +105,9 @@ def test_an_upload_gives_the_numbers_of_the_command_and_stays_text(open_essay, s
 
 
 def test_label_cancel_drop_and_refusal(open_essay, file, tmp_path):
-    essay = open_essay("embed=real-data&real_k=2")
+    essay = open_essay("embed=real-data&real_k=2", size=(1200, 760))
     page = essay.page
+    assert page.locator("#real-data figure").first.evaluate(BOTTOM) <= 760
     choose(essay, file)
     root = finished(essay, "upload")
     column = page.get_by_label("Label column")
@@ -148,7 +150,7 @@ def test_a_cut_line_keeps_the_result_and_the_file_follows_when_it_is_needed(open
     essay = open_essay("embed=your-table&real_k=2", size=(1200, 760))
     page = essay.page
     finished(essay, "digits")
-    assert page.locator("#your-table").evaluate("figure => figure.getBoundingClientRect().bottom") <= 760
+    assert page.locator("#your-table").evaluate(BOTTOM) <= 760
     choose(essay, file)
     root = finished(essay, "upload")
     verdict, sent = essay.text("real-verdict"), []
