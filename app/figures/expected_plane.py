@@ -55,18 +55,25 @@ def is_on_plane(scores: np.ndarray) -> np.ndarray:
     return np.abs(gaps_of(scores)).max(axis=-1) <= REACH
 
 
-def marked_scores(best: Best) -> np.ndarray:
+def marked_scores(best: Best) -> np.ndarray | None:
     """The lowest point that is shown: one on the plane, if there is one."""
-    return best.scores[is_on_plane(best.scores).argmax()]
+    return None if best.is_still_falling else best.scores[is_on_plane(best.scores).argmax()]
 
 
-def surface(expected: ExpectedLoss, mix: np.ndarray, scores: np.ndarray) -> list[Shape]:
+def held_score(expected: ExpectedLoss, scores: np.ndarray | None) -> tuple[int, float]:
+    """Two gaps leave one score to choose: whose, and its value. The plane passes through `scores`."""
+    if scores is None or not expected.depends_on_level:
+        return ORANGE, 0.0
+    return int(scores.argmax()), float(scores.max())
+
+
+def surface(expected: ExpectedLoss, mix: np.ndarray, scores: np.ndarray | None) -> list[Shape]:
     """The wrong rankings, the contours, and the lowest point, which is at `scores`."""
-    leader = int(scores.argmax())
-    held = (leader, float(scores[leader])) if expected.depends_on_level else (ORANGE, 0.0)
-    losses, unit = _class_losses(expected, *held)
+    losses, unit = _class_losses(expected, *held_score(expected, scores))
     values = np.einsum("c,cyx->yx", mix, losses)
     wrong = [region for region, share in zip(_last_regions(), mix, strict=True) if share > mix.min()]
+    if scores is None:
+        return [*wrong, *_contours(values, unit, 0j)]
     marker = _lowest_point(scores)
     return [*wrong, *_contours(values, unit, complex(marker[0]["x"][0], marker[0]["y"][0])), *marker]
 

@@ -75,12 +75,7 @@ def accuracy_by_size(results: Results, k: int) -> Drawing:
 
 def gain_by_size(results: Results, k: int) -> Drawing:
     axes, drawn = _ground(results, (-1.1 * GAIN_REACH, 1.3 * GAIN_REACH), GAIN_TICKS)
-    right = axes.x[1]
-    drawn += [
-        shapes.line(axes.x, 0, "muted"),
-        shapes.label(right, 0.75 * GAIN_REACH, "B is better ↑", color="side-b", align="right", dx=-3),
-        shapes.label(right, -0.75 * GAIN_REACH, "A is better ↓", color="side-a", align="right", dx=-3),
-    ]
+    drawn.append(shapes.line(axes.x, 0, "muted"))
     readings = []
     for place, (model, comparison) in enumerate(results):
         if comparison:

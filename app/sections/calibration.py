@@ -28,7 +28,9 @@ def shares_of(mix: tuple[float, ...]) -> np.ndarray:
     return np.divide(mix, sum(mix)) if any(mix) else np.full(3, 1 / 3)
 
 
-def _ranking(scores: np.ndarray) -> Ranking:
+def _ranking(scores: np.ndarray | None) -> Ranking:
+    if scores is None:
+        return ()
     places = sorted(set(scores), reverse=True)
     return tuple(
         tuple(name for name, own in zip(CLASS_NAMES, scores, strict=True) if own == place) for place in places
@@ -75,7 +77,9 @@ def lowest_points(pair: tuple[Loss, Loss], k: int, mix: tuple[float, ...]) -> Up
         best = expected.best(shares)
         scores = expected_plane.marked_scores(best)
         verdicts = tuple(judge(best.scores, shares, top) for top in (1, 2))
-        held = CLASS_NAMES[scores.argmax()] if expected.depends_on_level else None
+        held = (
+            CLASS_NAMES[expected_plane.held_score(expected, scores)[0]] if expected.depends_on_level else None
+        )
         text |= _findings(side, _ranking(scores), verdicts, _whereabouts(best), held)
         text[f"lowest-{side}"] = prose.value(best.value, best.is_still_falling)
         surfaces[side] = expected_plane.surface(expected, shares, scores)

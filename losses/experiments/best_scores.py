@@ -42,11 +42,12 @@ _TO_SCORES = np.array([np.array([[1, 0, 0], [0, 0, -1], [1, 1, 1]])[:, np.argsor
 
 class Best(NamedTuple):
     value: float  # the lowest expected loss that was found
-    scores: (
-        np.ndarray
-    )  # (n, 3): distinct points that reach it, those with ties first; a sample, if it has many
-    tolerance: float  # expected losses this close are equal
-    is_still_falling: bool  # at the end of the search, so the true lowest value is lower, if there is one
+    scores: np.ndarray  # (n, 3): distinct points that reach it, ties first; only some, if there are many
+
+    @property
+    def is_still_falling(self) -> bool:
+        """At the end of the search. Then no scores are best, and the loss goes lower than `value`."""
+        return not len(self.scores)
 
 
 def _class_losses(function: Callable[..., jax.Array], scores: jax.Array) -> jax.Array:
@@ -142,9 +143,10 @@ class ExpectedLoss:
         with jax.enable_x64(self._is_double):
             found = _search(self._function, self.depends_on_level, self._points[chosen], mix, tolerance)
         scores, values = map(np.asarray, found)
-        is_falling = table.min(where=self._is_inner, initial=np.inf) > lowest + _STILL_FALLING
         value = float(values.min())
-        return Best(value, _distinct(scores[values <= value + tolerance]), tolerance, bool(is_falling))
+        if table.min(where=self._is_inner, initial=np.inf) > lowest + _STILL_FALLING:
+            return Best(value, scores[:0])
+        return Best(value, _distinct(scores[values <= value + tolerance]))
 
 
 def _distinct(scores: np.ndarray) -> np.ndarray:

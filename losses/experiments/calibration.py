@@ -14,7 +14,7 @@ _MIXES_PER_PAUSE = 64
 
 
 class Verdict(NamedTuple):
-    word: Literal["right", "wrong", "tied"]
+    word: Literal["right", "wrong", "tied", "unknown"]
     is_safe: bool  # right however ties are broken, as when the tied classes are equally likely
 
 
@@ -28,8 +28,10 @@ class Unsettled(NamedTuple):
 def judge(scores: np.ndarray, mix: ArrayLike, k: int) -> Verdict:
     """The top k, for k = 1 or 2, of scores (n, 3) that are all equally good for the loss.
 
-    It is tied if some have a tie for place k, or if some are right and others wrong.
+    It is tied if some have a tie for place k, or if some are right and others wrong. With none, it is unknown.
     """
+    if not len(scores):
+        return Verdict("unknown", False)
     # The top 1 is settled by who is first, and the top 2 by who is last.
     sign = 1 if k == 1 else -1
     scores, shares = sign * scores, sign * np.asarray(mix)

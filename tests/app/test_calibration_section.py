@@ -79,6 +79,7 @@ def test_a_users_loss_with_no_floor_is_given_no_lowest_point():
 
     text, _ = shown(Loss("own_score", "own_score", own_score, is_own=True), (10, 40, 50))
     assert text["lowest-a"].startswith("under")
+    assert (text["best-ranking-a"], text["best-top-2-a"]) == ("no best scores", "unknown")
     assert "may be no lowest point" in text["best-note-a"] and "more than the gaps" in text["best-note-a"]
 
 
