@@ -28,7 +28,8 @@ class Unsettled(NamedTuple):
 def judge(scores: np.ndarray, mix: ArrayLike, k: int) -> Verdict:
     """The top k, for k = 1 or 2, of scores (n, 3) that are all equally good for the loss.
 
-    It is tied if some have a tie for place k, or if some are right and others wrong. With none, it is unknown.
+    It is tied if some have a tie for place k, or if some are right and others wrong.
+    With no scores it is unknown.
     """
     if not len(scores):
         return Verdict("unknown", False)
