@@ -71,6 +71,7 @@ for (const section of sections) {
 open("compare");
 openOnce(document.querySelector("[data-embedded], :target")?.closest("section") ?? mainStory[0]);
 goLive(document.documentElement);
+if (location.protocol === "file:") notify("This is a saved copy. Its figures stand still, since they need the server.");
 
 // The rest of the main story follows once the first figures are up, so it is ready to scroll to or print.
 async function openMainStory() {

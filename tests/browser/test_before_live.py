@@ -68,6 +68,7 @@ def test_stills_and_their_numbers_never_stand_for_another_state(open_essay, serv
     expect(page.get_by_test_id("hero").locator(".still:visible")).to_have_count(2)  # it names its own case
     essay.let_bokeh_come()
     essay.visit("training")
+    expect(page.locator("#training [data-default]")).to_have_count(0)
     expect(page.get_by_test_id("outcome")).to_be_visible()
 
     essay.open_without_bokeh(f"{server.url}?theme=dark")

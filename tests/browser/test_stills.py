@@ -108,5 +108,7 @@ def test_a_saved_page_shows_the_stills(open_essay, tmp_path):
     essay.visit("one-example")
     saved = tmp_path / "essay.html"
     saved.write_text(essay.page.content(), "utf-8")
-    page = open_essay(url=saved.as_uri(), java_script_enabled=False).page
-    expect(page.locator('[data-figure="plane-a"][data-drawn] .still')).to_be_visible()
+    copy = open_essay(url=saved.as_uri())
+    expect(copy.page.locator('[data-figure="plane-a"][data-drawn] .still')).to_be_visible()
+    expect(copy.page.locator("#notes")).to_contain_text("saved copy")
+    copy.problems.clear()  # it misses Bokeh, and says so
