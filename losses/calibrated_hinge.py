@@ -30,6 +30,7 @@ def _calibrated_hinge(gaps: Array, k: int) -> Outcome:
     before, level, after = (jnp.clip(0, top[place], top[place - 1]) for place in (k, k + 1, k + 2))
 
     def holds_the_place(gap: Array | float) -> Array:
+        # Cut midway to each neighbour, for the reason given in `places`.
         return ((gap >= (level + after) / 2) & (gap <= (level + before) / 2)).astype(gaps.dtype)
 
     holders = holds_the_place(gaps)

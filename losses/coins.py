@@ -17,6 +17,7 @@ from losses.class_axis import count, in_blocks, is_unrolled, stack, stored, tota
 
 # At these log odds a coin is certain to any precision, and its odds are still finite.
 _CERTAIN = 50
+# The most factors that one pass over memory multiplies.
 _WIDEST_PASS = 12
 
 
@@ -99,6 +100,7 @@ def _angles(chances: Array, coins: int) -> Array:
     z = 1, and the points close up on the arc that is left.
     """
     digits = -math.log(jnp.finfo(chances.dtype).eps)
+    # Enough at the worst v, digits / 2, where the points still span the circle: 9 of them in float32.
     points = math.ceil(min(digits * 0.56, coins / 2))
     shares = np.arange(1, points + 1).reshape(-1, *[1] * (chances.ndim - 1)) / (points + 0.5)
     if coins / 4 <= digits / 2:  # then v is never large enough

@@ -47,8 +47,8 @@ def places(gaps: Array, k: int) -> tuple[Array, Array]:
 
     A share is 1 or 0, or an even split between tied rivals.
     """
-    # XLA may recompute the gaps in each loop it fuses them into, rounding differently each time, and a
-    # barrier does not always stop it. A cut midway between two places still parts the same rivals.
+    # XLA may recompute the gaps in each loop it fuses them into, rounding differently each time, and
+    # `stored` does not always stop it. A cut midway between two places still parts the same rivals.
     gaps = stored(gaps)
     top = largest(gaps, k + 1)
     cut = (top[-2] + top[-1]) / 2
@@ -120,4 +120,5 @@ def _apply_to_many(rule: Rule, scores: Array, labels: Array, is_stray: Array) ->
 
 
 def _unless(undefined: Array, is_stray: Array, gradient: Array) -> Array:
+    """The gradient, but 0 in a row with a stray label, and NaN in any other that is undefined."""
     return jnp.where(is_stray | undefined, jnp.where(is_stray, 0.0, jnp.nan), gradient)

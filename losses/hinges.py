@@ -10,7 +10,7 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jax import Array, lax
 
-from losses.class_axis import FEW, count, highest, lowest, positions, total, total_after
+from losses.class_axis import count, highest, is_unrolled, lowest, positions, total, total_after
 from losses.gaps import Outcome, evaluate, places
 from losses.inputs import Labels, PerExample, Scores, checked_number
 from losses.selection import largest
@@ -130,7 +130,7 @@ def _fill(gaps: Array, top: Array, find_cap: Callable[[Array, Array, Array], Arr
     floor, cap = solve(jnp.zeros_like(level), jnp.zeros_like(level))
     extra = others_above(floor)
     state = _Search(floor, cap, extra, jnp.any(extra > 0))
-    if count(gaps) <= min(FEW - 1, k + 2):
+    if is_unrolled(gaps) and count(gaps) <= k + 2:
         # A round for each other rival is always enough, and so few fuse into one loop.
         for _ in range(count(gaps) - k):
             state = improve(state)

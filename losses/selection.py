@@ -43,6 +43,7 @@ def _network_on_shortlist(values: Array, k: int) -> Array:
     groups = k * max(1, round(math.sqrt(classes / (2 * k))))
     size = math.ceil(classes / groups)
     if 2 * groups + k * size < classes:
+        # Each hand gives every group one class.
         hands = jnp.split(values, list(range(groups, classes, groups)), -1)
         peaks = stored(reduce(_larger, [padded(hand, groups, -jnp.inf, axis=-1) for hand in hands]))
         best = jnp.moveaxis(_where_largest(jnp.moveaxis(peaks, -1, 0), k), 0, -1)
