@@ -28,7 +28,7 @@ def compiled(*static_names: str) -> Callable[[Callable[..., Any]], Callable[...,
         def portable(*arrays: Any, **options: Any) -> Any:
             run: Callable[..., Any] = partial(function, **options)
             shardings = [jax.typeof(array).sharding for array in arrays]
-            if mesh := next((each.mesh for each in shardings if each.mesh.explicit_axes), None):
+            if mesh := next((each.mesh for each in shardings if any(each.spec)), None):
                 like_first = NamedSharding(mesh, PartitionSpec(*tuple(shardings[0].spec)[:-1]))
                 run = auto_axes(run, axes=mesh.explicit_axes, out_sharding=like_first)
             with usual_promotion():

@@ -42,6 +42,10 @@ def sharded_ways(function, inputs, labels):
         jax.shard_map(function, mesh=mesh, in_specs=BATCH, out_specs=BATCH),
         split,
     )
+    mesh = jax.make_mesh((2, 1), ("batch", "model"))
+    over_batch = jax.shard_map(function, mesh=mesh, in_specs=BATCH, out_specs=BATCH, axis_names={"batch"})
+    split = jax.device_put((inputs, labels), NamedSharding(mesh, BATCH))
+    yield "shard_map over one axis of two", jax.set_mesh(mesh), over_batch, split
     mesh = jax.make_mesh((2,), ("batch",), (AxisType.Auto,))
     yield "auto mesh", nullcontext(), function, jax.device_put((inputs, labels), NamedSharding(mesh, BATCH))
 
