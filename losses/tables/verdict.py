@@ -27,7 +27,9 @@ def verdict(evidence: Evidence) -> str:
     k, network = evidence.k, evidence.network
     winners = [result for result in evidence.results if result.gain_over_softmax[k].low > 0]
     winner = max(winners, key=lambda result: result.accuracy[k].mean, default=None)
-    lines = [_advice(evidence, winner), *(_nothing_to_compare(evidence, winner) or _losses(evidence, winner))]
+    lines = [_advice(evidence, winner), *_nothing_to_compare(evidence, winner)]
+    if len(lines) == 1 or any(result.gain_over_softmax[k].high < 0 for result in evidence.results):
+        lines += _losses(evidence, winner)
     if network:
         lines.append(f"Softmax on a small network gets {_top_k_and_1(network, k)}.")
     everyone = [*evidence.results, evidence.softmax, network or evidence.softmax]
@@ -41,8 +43,13 @@ def _advice(evidence: Evidence, winner: LossResult | None) -> str:
     k, network = evidence.k, evidence.network
     if network:
         ahead = [j for j in ((k,) if winner else (k, 1)) if network.gain_over_softmax[j].low > 0]
-        if ahead and evidence.network_gain[(winner or evidence.softmax).loss].high >= 0:
-            return f"Use a bigger model: a small network clearly beats {evidence.model} at top-{ahead[0]}."
+        lead = evidence.network_gain[(winner or evidence.softmax).loss]
+        # It must score as well as a loss that beats softmax. Against softmax alone, a tie at k will do.
+        if ahead and (lead.mean if winner else lead.high) >= 0:
+            return (
+                f"Use a bigger model: with softmax, a small network clearly beats {evidence.model} "
+                f"at top-{ahead[0]}."
+            )
     if winner is None:
         if all(result.loss == evidence.softmax.loss for result in evidence.results):
             return "Keep softmax: no other loss was tried."
@@ -60,7 +67,7 @@ def _nothing_to_compare(evidence: Evidence, winner: LossResult | None) -> list[s
             "k = 1 leaves nothing to compare, because there the losses are the same. "
             f"On {evidence.model}, softmax gets {accuracy[1].mean:.1%}."
         ]
-    if winner or any(r.accuracy[k].mean < SATURATED for r in [*evidence.results, evidence.softmax]):
+    if winner or accuracy[k].mean < SATURATED:
         return []
     text = f"k = {k} leaves nothing to compare: {evidence.model} gets {accuracy[k].mean:.1%} with softmax."
     if lower := [j for j in range(1, k) if accuracy[j].mean < WORTH_COMPARING]:

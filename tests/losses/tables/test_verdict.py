@@ -3,7 +3,7 @@ import pytest
 from losses.tables import Estimate, LossResult
 from losses.tables.verdict import Evidence, verdict
 
-BIGGER = "Use a bigger model: a small network clearly beats a linear model at"
+BIGGER = "Use a bigger model: with softmax, a small network clearly beats a linear model at"
 
 
 def near(value, margin=0.005):
@@ -33,6 +33,7 @@ def said(softmax, loss, network, reordered=0.7, k=2, key="b", guessing=0.1):
         ((0.7, 0.9), (0.3, 0.9), (0.8, 0.9), f"{BIGGER} top-1"),
         ((0.7, 0.9), (0.3, 0.9), (0.8, 0.85), "Keep softmax"),
         ((0.7, 0.9), (0.3, 0.95), (0.8, 0.92), "Use B, and reorder its top 2 by softmax."),
+        ((0.7, 0.9), (0.3, 0.95), (0.8, 0.948), "Use B, and reorder"),
         ((0.7, 0.9), (0.75, 0.95), (0.7, 0.9), "Use B: it beats softmax"),
     ],
 )
@@ -53,6 +54,8 @@ def test_a_k_that_leaves_nothing_to_compare_is_named():
     text = said((0.9, 1), (0.5, 1), (0.9, 1))
     assert "k = 2 leaves nothing to compare" in text and "Try a lower k, such as 1" in text
     assert "50.0%" not in text
+    behind = said((0.9, 1), (0.5, 0.98), (0.9, 1))
+    assert "k = 2 leaves nothing to compare" in behind and "softmax beats B at top-2" in behind
     same = said((0.7, 0.9), (0.7, 0.9), (0.7, 0.9), k=1, key="truncated_top_k_entropy")
     assert "k = 1 leaves nothing to compare" in same
 
