@@ -2,7 +2,7 @@
 
 import time
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 from app.figures.comparison_charts import accuracy_by_k, gain_by_k
@@ -26,6 +26,7 @@ PROGRESS_SECONDS = 0.2
 # Each has a thread of its own, so a second's work never waits behind a table that takes a minute.
 LARGE_TABLES = Lane("large tables", running=2, waiting=8, around_step=compiling.unwritten)
 SMALL_TABLES = Lane("small tables", running=2, waiting=100, around_step=compiling.unwritten)
+PREVIEWS = Lane("queued tables", running=1, waiting=100)
 DIGITS = Lane("digits", running=2, waiting=100)
 NO_RESULT = dict.fromkeys(("real-verdict", "real-scores", "real-examples", "real-k-note"), "")
 
@@ -87,38 +88,60 @@ def on_large_upload(large_upload_job: UploadJob) -> Iterator[Update]:
     yield from _compare_upload(large_upload_job)
 
 
+@section.view(lane=PREVIEWS)
+def while_queued(large_upload_job: UploadJob) -> Iterator[Update]:
+    """Read a file that must wait, so that a refusal or a question does not wait with it."""
+    if LARGE_TABLES.ahead and (data := large_upload_job.upload.data):
+        yield from _with_errors_told(_read(data, large_upload_job), large_upload_job)
+
+
 def _compare_upload(job: UploadJob) -> Iterator[Update]:
     """Each job parses the file anew, so that between jobs a reader holds its bytes at most."""
+
+    def steps() -> Iterator[Update]:
+        data, job.upload.is_awaited = job.upload.data, False
+        if data is None:
+            yield Update(text={"real-status": "Sending the file again…"}, data={"missing": True})
+            return
+        yield Update(text={"real-status": "Reading the file…"})
+        dataset = yield from _read(data, job)
+        del data
+        yield from _compare(dataset, job)
+
+    return _with_errors_told(steps(), job)
+
+
+def _read(data: bytes, job: UploadJob) -> Generator[Update, None, "Dataset"]:
     from losses import tables
 
-    data, job.upload.is_awaited = job.upload.data, False
-    if data is None:
-        yield Update(text={"real-status": "Sending the file again…"}, data={"missing": True})
-        return
-    yield Update(text={"real-status": "Reading the file…"})
+    table = tables.parse_table(data, tables.PAGE_LIMITS)
+    names = [_short(name) for name in table.columns]
+    chosen = job.roles.find(LABEL) if LABEL in job.roles[: len(names)] else None
+    yield Update(data={"columns": {"names": names, "label": chosen}})
+    dataset = dataset_of(table, job.roles, tables.PAGE_LIMITS)
+    columns = {"names": names, "label": table.columns.index(dataset.label)}
+    yield Update(
+        text={"real-account": section.prose.account(dataset, guessed=chosen is None)},
+        data={"columns": columns, "classes": len(dataset.class_names)},
+    )
+    return dataset
+
+
+def _with_errors_told(steps: Iterator[Update], job: UploadJob) -> Iterator[Update]:
+    from losses import tables
+
+    def ending(status: str, phase: str) -> Update:
+        job.upload.failed_job = job.name
+        return Update(text={"real-status": status}, data={"phase": phase})
+
     try:
-        table = tables.parse_table(data, tables.PAGE_LIMITS)
-        names = [_short(name) for name in table.columns]
-        chosen = job.roles.find(LABEL) if LABEL in job.roles[: len(names)] else None
-        yield Update(data={"columns": {"names": names, "label": chosen}})
-        dataset = dataset_of(table, job.roles, tables.PAGE_LIMITS)
-        columns = {"names": names, "label": table.columns.index(dataset.label)}
-        del data, table
-        yield Update(
-            text={"real-account": section.prose.account(dataset, guessed=chosen is None)},
-            data={"columns": columns, "classes": len(dataset.class_names)},
-        )
-        yield from _compare(dataset, job)
+        yield from steps
     except tables.LabelNeeded as question:
-        yield Update(
-            text={"real-status": f"{question} Choose it under “Label column”."}, data={"phase": "asking"}
-        )
+        yield ending(f"{question} Choose it under “Label column”.", "asking")
     except tables.TableError as error:
-        yield Update(text={"real-status": str(error)}, data={"phase": "failed"})
+        yield ending(str(error), "failed")
     except Exception as error:
-        yield Update(
-            text={"real-status": "The server could not finish this table."}, data={"phase": "failed"}
-        )
+        yield ending("The server could not finish this table.", "failed")
         # A library's message may quote the file, so the log gets only the kind of error and where it arose.
         raise RuntimeError(type(error).__name__).with_traceback(error.__traceback__) from None
 
@@ -231,6 +254,13 @@ def cancel(state: State) -> Update:
     if state.upload:
         state.upload.is_awaited = False
     return Update(text=NO_RESULT | {"real-status": "Cancelled."}, data={"phase": "cancelled"})
+
+
+@section.action
+def leave_queue(state: State) -> None:
+    """The browser's answer to a refusal or a question, unless the job has changed since."""
+    if state.upload and state.real_job and state.real_job.name == state.upload.failed_job:
+        state.real_resting, state.upload.is_awaited = True, False
 
 
 @section.action

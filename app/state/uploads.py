@@ -30,6 +30,7 @@ class Upload:
         self.size = size
         self.received = 0
         self.is_awaited = True  # a comparison has yet to read it
+        self.failed_job = ""  # the name of the last job that could not use it
         self._buffer = io.BytesIO()
         self._used_at = time.monotonic()
 

@@ -177,6 +177,7 @@ export default function (root) {
       root.dataset.state = name;
       button.textContent = name === "cancelled" ? "Run again" : "Cancel";
       button.disabled = name !== "running" && name !== "cancelled";
+      if (name === "failed" || name === "asking") call(root.id, "leave_queue");
     },
     progress: (fraction) => (root.querySelector(".job progress").value = fraction),
     csv: (text) => (results = text),

@@ -253,7 +253,7 @@ def test_an_awaited_or_arriving_upload_keeps_its_room_and_a_small_file_still_fit
     assert not first.received
 
 
-def test_a_small_table_does_not_wait_for_large_ones(run, open_tab, monkeypatch):
+def test_neither_a_small_table_nor_a_refusal_waits_for_large_ones(run, open_tab, monkeypatch):
     compare, release = tables.compare, threading.Event()
 
     def endless_if_large(dataset, *arguments):
@@ -270,6 +270,12 @@ def test_a_small_table_does_not_wait_for_large_ones(run, open_tab, monkeypatch):
         run(until(lambda: LARGE_TABLES.jobs == 2))
         run(small.upload(table()))
         assert run(small.ended()) == "finished"
+        run(small.upload(table() + b"".join(b"\n%d,0,north,c%d" % (i, i % 1001) for i in range(2002)), 10**5))
+        assert run(small.ended()) == "failed" and "more than 1,000 classes" in small.text["real-status"]
+        run(small.call("leave_queue"))
+        run(until(lambda: LARGE_TABLES.jobs == 2))
+        run(large[0].call("leave_queue"))  # its job has not failed
+        assert large[0].reader.state.real_job
         assert [tab.data["phase"] for tab in large] == ["running"] * 2
     finally:
         for tab in large:
