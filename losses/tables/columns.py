@@ -15,8 +15,10 @@ from losses.tables.wording import listed, quoted
 NO_NUMBER = {"", *"? - – — . NA na N/A n/a #N/A NaN nan NULL null None none".split()}  # noqa: SIM905
 _NO_NUMBER = pa.array(NO_NUMBER, pa.large_string())
 FEWEST_IN_A_CLASS = 5  # a rarer spelling may be a slip
+MOST_SLIPS = 0.05  # the share of a column’s cells that may be unlike the rest
 _UNIT = "[$€£¥%]"
 _ACCOUNTING_MINUS = r"^\((.+)\)$|^(.+)-$"
+# D stands for the decimal mark, and G for the mark between thousands.
 _NUMBER = (
     r"(?i)^[+-]?(?:(?:(?:[1-9]\d{0,2}(?:[G '’]\d{3})+|\d+)(?:[D]\d*)?|[D]\d+)(?:e[+-]?\d+)?|inf|infinity)$"
 )
@@ -49,7 +51,7 @@ def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-−+($€£¥ ]*[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?[-)%$€£¥\s]*", cell.strip(), re.I))
 
 
-def read_column(cells: pa.Array) -> Column:
+def read_column(cells: pa.Array, as_numbers: bool = False) -> Column:
     """Numbers, unless words are the rule."""
     if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
         return Column(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
@@ -62,12 +64,23 @@ def read_column(cells: pa.Array) -> Column:
     numbers, notes = _numbers(text, counts)
     is_word = np.isnan(numbers) & ~np.array(pc.is_in(text, _NO_NUMBER))
     known, words = counts[~np.isnan(numbers)], counts[is_word]
-    # A few slips; or a measurement with a mark such as “<LOD”, however often; but not “1”, “2”, “3 or more”.
-    if words.sum() <= max(1, len(codes) / 20) * (known.sum() > 3 * words.sum()) or len(known) > max(
-        10, 2 * len(words)
-    ):
+    are_slips = words.sum() <= min(max(1, MOST_SLIPS * len(codes)), known.sum() / 3)
+    # Many numbers and few different words, such as “<LOD”, however often; but not “1”, “2”, “3 or more”.
+    is_measured = len(known) > max(10, 2 * len(words))
+    if as_numbers or are_slips or is_measured:
         return Column(numbers[codes], None, notes, typed.filter(is_word).to_pylist())
     return read_categories(cells)
+
+
+def read_longer(start: Column, cells: pa.Array) -> Column:
+    """`cells` go on into a test file, which may have another decimal mark but not another kind of column."""
+    if len(cells) == len(start.values):
+        return start
+    whole = read_categories(cells) if start.names else read_column(cells, as_numbers=True)
+    if not whole.words:
+        return whole
+    end = read_column(cells[len(start.values) :], as_numbers=True)
+    return Column(np.append(start.values, end.values), None, start.notes + end.notes, start.words + end.words)
 
 
 def _plain_numbers(cells: pa.Array) -> pa.Array | None:
@@ -98,11 +111,9 @@ def _numbers(text: pa.Array, counts: np.ndarray) -> tuple[np.ndarray, list[str]]
         text = pc.replace_substring_regex(text, pattern, replacement)
 
     def read(decimal: str, group: str) -> np.ndarray:
-        fits = pc.and_(
-            pc.match_substring_regex(text, _NUMBER.replace("D", decimal).replace("G", group)), usual
-        )
+        fits = pc.match_substring_regex(text, _NUMBER.replace("D", decimal).replace("G", group))
         plain = pc.replace_substring(pc.replace_substring_regex(text, f"[{group} '’]", ""), decimal, ".")
-        return pc.if_else(fits, plain, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        return pc.if_else(pc.and_(fits, usual), plain, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
     point, comma = read(".", ","), read(",", ".")
     if lead := counts @ np.isnan(comma) - counts @ np.isnan(point):
@@ -113,35 +124,29 @@ def _numbers(text: pa.Array, counts: np.ndarray) -> tuple[np.ndarray, list[str]]
     # “1.745” beside “738” is a thousand, and beside “2” a fraction.
     first = int(differ.argmax())
     numbers = (max if same.max() >= 100 else min)(point, comma, key=lambda values: abs(values[first]))
-    doubt = "its mark could set off decimals or thousands"
-    return numbers, [
-        f"read {quoted(text[first].as_py())} as {numbers[first]:g}, and others likewise: {doubt}"
-    ]
+    choice = f"read {quoted(text[first].as_py())} as {numbers[first]:g}, and others likewise"
+    return numbers, [f"{choice}: its mark could set off decimals or thousands"]
 
 
 def read_categories(cells: pa.Array) -> Column:
     """The text as typed, but a spelling too rare to be a class joins a common twin in another case."""
     codes, typed = _distinct(cells)
     spellings = [tidy(text) for text in typed.to_pylist()]
-    twins: dict[str, Counter[str]] = defaultdict(Counter)
+    sizes: Counter[str] = Counter()
     for spelling, count in zip(spellings, np.bincount(codes).tolist(), strict=False):
-        if count:
-            twins[folded(spelling)][spelling] += count
-    meant: dict[str, str] = {}
-    for group in twins.values():
-        usual = max(group, key=group.__getitem__)
-        meant |= {
-            s: usual if count < FEWEST_IN_A_CLASS <= group[usual] / count else s for s, count in group.items()
-        }
-    index = {name: code for code, name in enumerate(sorted(set(meant.values())))}
-
-    notes = []
-    if slips := [spelling for spelling in meant if meant[spelling] != spelling]:
-        notes.append(f"read {listed(slips)} as {listed([meant[slip] for slip in slips])}")
+        sizes[spelling] += count
+    commonest = {folded(spelling): spelling for spelling, _ in reversed(sizes.most_common())}
+    slips = {
+        spelling: twin
+        for spelling, size in sizes.items()
+        if 0 < size < FEWEST_IN_A_CLASS <= sizes[twin := commonest[folded(spelling)]] / size
+    }
+    names = sorted(spelling for spelling in +sizes if spelling not in slips)
+    notes = [f"read {listed(list(slips))} as {listed(list(slips.values()))}"] if slips else []
     alike = defaultdict(list)
-    for name in index:
+    for name in names:
         alike[re.sub(r"\.0*$", "", folded(name))].append(name)
-    if apart := next((names for names in alike.values() if len(names) > 1), None):
+    if apart := next((group for group in alike.values() if len(group) > 1), None):
         notes.append(f"kept spellings such as {listed(apart)} apart")
-    recoded: np.ndarray = np.array([index.get(meant.get(s, s), -1) for s in spellings])
-    return Column(recoded[codes], list(index), notes)
+    index = {name: code for code, name in enumerate(names)}
+    return Column(np.array([index.get(slips.get(s, s), -1) for s in spellings])[codes], names, notes)

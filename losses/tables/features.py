@@ -7,31 +7,36 @@ import numpy as np
 from losses.tables.columns import Column
 
 MOST_CATEGORIES = 50
-# What pandas and R leave in place of a name for their row names.
-_NO_NAME = re.compile(r"\(column 1\)|Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1")
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|index|idx|row|no\.?))|level_0|.*[a-z]I[dD]")
+FAR = 20  # times as far from the median as the next value
+# What pandas and R leave in place of a name for one or two levels of row names.
+_NO_NAME = re.compile(r"\(column [12]\)|Unnamed: [01](\.\d+)?|__index_level_\d+__|\.\.\.1")
+_ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|index|idx|row|no\.?))|level_\d|.*[a-z]I[dD]")
 _NINES = re.compile(r"-?9{3,}(\.9+|\.0)|-99\.[09]+")
 
 
-def reason_to_leave_out(name: str, column: Column, values: np.ndarray) -> str | None:
-    distinct = np.unique(values)  # all NaN count as one
+def reason_to_leave_out(name: str, column: Column, labels: np.ndarray) -> str | None:
+    distinct = np.unique(column.values)  # all NaN count as one
     if len(distinct) == 1:
         return "no values" if np.isnan(distinct[0]) else "the same value in every row"
     if column.names:
-        many = len(distinct) > min(MOST_CATEGORIES, len(values) / 2)
+        many = len(distinct) > min(MOST_CATEGORIES, len(labels) / 2)
         return "text with too many different values to be categories" if many else None
-    distinct = distinct[np.isfinite(distinct)]
-    if len(distinct) < 5 or (distinct != distinct.round()).any():
-        return None
-    counts_up = np.mean(np.diff(values) == 1) > 0.7
-    all_different = len(distinct) == np.isfinite(values).sum() > 0.9 * len(values)
-    if (
-        _NO_NAME.fullmatch(name)
-        or (all_different and distinct[-1] / 2 - distinct[0] / 2 < len(values))  # even shuffled or filtered
-        or (_ID_NAME.fullmatch(name) and (counts_up or len(distinct) > 0.95 * len(values)))
-    ):
+    known = np.isfinite(column.values)
+    if known.mean() > 0.9 and _is_index(name, column.values[known], labels[known]):
         return "an index or identifier, which can give the label away"
     return None
+
+
+def _is_index(name: str, values: np.ndarray, labels: np.ndarray) -> bool:
+    if (values != values.round()).any():
+        return False
+    distinct, first, kind = np.unique(values, return_index=True, return_inverse=True)
+    variety = len(distinct) / len(values)
+    counts_rows = variety == 1 and distinct[-1] < distinct[0] + 2 * len(values)  # even shuffled or filtered
+    rises = np.mean(values[1:] > values[:-1]) > 0.8  # and starts again where tables were joined
+    marks_copies = variety > 0.25 and (labels == labels[first][kind]).all()  # as after resampling
+    is_like_id = variety > 0.95 or rises or marks_copies
+    return bool(counts_rows or _NO_NAME.fullmatch(name) or (is_like_id and _ID_NAME.fullmatch(name)))
 
 
 def far_values(values: np.ndarray) -> np.ndarray:
@@ -39,18 +44,17 @@ def far_values(values: np.ndarray) -> np.ndarray:
     finite = np.sort(values[np.isfinite(values)])
     if not len(finite):
         return finite
-    distinct, middle = np.unique(finite), finite[len(finite) // 2]
-    ends = [end for end in (distinct[0], distinct[-1]) if _NINES.fullmatch(str(end))]
-    rest = np.setdiff1d(distinct, ends)
-    far = np.array([end for end in ends if len(rest) > 1 and np.abs(rest - end).min() > np.ptp(rest)])
-    # Any other few values count if they are over twenty times as far out as the next.
-    reach = np.sort(np.abs(finite - middle))
-    inner = max(
-        int(0.9 * len(reach)), int(np.searchsorted(reach, np.sort(np.abs(distinct - middle))[:10][-1]))
-    )
-    if len(leaps := np.flatnonzero(reach[inner + 1 :] > 20 * reach[inner:-1])):
-        far = np.union1d(far, distinct[np.abs(distinct - middle) > reach[inner + leaps[0]]])
-    return far
+    distinct, median = np.unique(finite), finite[len(finite) // 2]
+    # Nines need only lie further from the rest than the rest is wide.
+    nines = [end for end in distinct[[0, -1]] if _NINES.fullmatch(str(end))]
+    rest = np.setdiff1d(distinct, nines)
+    codes = [end for end in nines if len(rest) > 1 and np.abs(rest - end).min() > np.ptp(rest)]
+    # Other values must lie past a leap, outside nine tenths of the rows and the ten nearest values.
+    distance = np.abs(distinct - median)
+    ordinary = max(np.sort(np.abs(finite - median))[int(0.9 * len(finite))], np.sort(distance)[:10][-1])
+    outer = np.sort(distance[distance >= ordinary])
+    edge = outer[:-1][outer[1:] > FAR * outer[:-1]].min(initial=np.inf)
+    return np.union1d(codes, distinct[distance > edge])
 
 
 def rescaled(values: np.ndarray) -> np.ndarray:

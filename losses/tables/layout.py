@@ -9,13 +9,14 @@ from itertools import chain, islice
 import numpy as np
 import pyarrow as pa
 
-from losses.tables.columns import is_blank, is_number
+from losses.tables.columns import MOST_SLIPS, is_blank, is_number
 from losses.tables.limits import Limits, TableError, TooLarge
 from losses.tables.table import Table, distinct_names
 from losses.tables.wording import counted, named, quoted
 
 SEPARATORS = "\t;|, "  # beside an earlier one, commas and spaces are decimal marks or punctuation
 HEAD_ROWS = 200  # enough to see the layout
+WORDS_IN_A_REMARK = 3  # fewer, alone in a row, could be a label whose features are all missing
 BLOCK_CELLS = 200_000  # held as Python strings at a time
 
 Row = tuple[int, list[str]]  # its number, as a spreadsheet shows it, and its cells
@@ -28,7 +29,8 @@ def from_text(text: str, limits: Limits) -> Table:
     def regularity(separator: str) -> float:
         head = list(islice(filter(None, _split(start, separator)), HEAD_ROWS))
         width = _usual_width(head)
-        return (width > 1) * sum(len(cells) == width for cells in head) / (2 if separator == " " else 1)
+        regular = sum(len(cells) == width > 1 for cells in head)
+        return regular / 2 if separator == " " else regular  # text has spaces whatever separates its cells
 
     separator = max(SEPARATORS, key=regularity)
     return from_rows(_split(text, separator), limits, separator)
@@ -37,7 +39,7 @@ def from_text(text: str, limits: Limits) -> Table:
 def _split(text: str, separator: str) -> Iterator[list[str]]:
     lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.replace("\0", "").encode()), "utf-8")
     if separator == " ":
-        lines = (" ".join(line.split()) + "\n" for line in lines)
+        lines = (" ".join(line.removeprefix("# ").split()) + "\n" for line in lines)  # NumPy marks its header
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 0
     try:
@@ -45,9 +47,7 @@ def _split(text: str, separator: str) -> Iterator[list[str]]:
             line = reader.line_num
             yield cells
     except csv.Error:
-        raise TableError(
-            f"A cell in line {line + 1} does not end. Look for a quote that is never closed."
-        ) from None
+        raise _open_quote(f"line {line + 1}") from None
 
 
 def from_rows(rows: Iterable[list[str]], limits: Limits, separator: str = "") -> Table:
@@ -63,7 +63,8 @@ def from_rows(rows: Iterable[list[str]], limits: Limits, separator: str = "") ->
             "separated by commas, semicolons, tabs, vertical bars or spaces."
         )
     if not separator:
-        head, filled = [_padded(row, width) for row in head], (_padded(row, width) for row in filled)
+        head = [(number, _padded(cells, width)) for number, cells in head]
+        filled = ((number, _padded(cells, width)) for number, cells in filled)
     header, names, around, notes = _find_header(head, width)
 
     blocks, waiting, row_numbers = [], [], []
@@ -73,11 +74,11 @@ def from_rows(rows: Iterable[list[str]], limits: Limits, separator: str = "") ->
             broken[number] = text.count(separator) >= 0.9 * (width - 1) * text.count("\n")
         if number == header or number in around:
             continue
-        is_remark = not any(cells[1:]) and (len(cells) < width or cells[0].count(" ") > 1)
-        if (is_remark and not broken.get(number)) or cells == names:
+        is_remark = not any(cells[1:]) and (len(cells) < width or len(cells[0].split()) >= WORDS_IN_A_REMARK)
+        if cells == names or (is_remark and not broken.get(number)):
             around.add(number)
         elif len(cells) < width or "".join(cells[width:]).strip():
-            raise _open_quote(number) if number in broken else _wrong_width(number, cells, width)
+            raise _open_quote(f"row {number}") if number in broken else _wrong_width(number, cells, width)
         else:
             waiting += cells[:width]
             row_numbers.append(number)
@@ -85,8 +86,9 @@ def from_rows(rows: Iterable[list[str]], limits: Limits, separator: str = "") ->
                 blocks.append(pa.array(waiting, pa.large_string()))
                 waiting.clear()
         limits.check_shape(max(len(row_numbers), len(around)), width)
-    if broken and 2 * sum(broken.values()) >= len(broken):
-        raise _open_quote(max(broken, key=broken.__getitem__))
+    # Free text can look like rows by chance, but not in most of the cells that have line breaks.
+    if (swallowing := [row for row in broken if broken[row]]) and 2 * len(swallowing) >= len(broken):
+        raise _open_quote(f"row {swallowing[0]}")
     if not row_numbers:
         raise TableError("The file has a header but no rows of data.")
     if around:
@@ -111,8 +113,8 @@ def _filled_rows(rows: Iterable[list[str]], limits: Limits) -> Iterator[Row]:
             raise TooLarge("The file has over a million blank rows. Remove them.")
 
 
-def _padded(row: Row, width: int) -> Row:
-    return row[0], row[1] + [""] * (width - len(row[1]))
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))
 
 
 def _usual_width(rows: list[list[str]]) -> int:
@@ -126,25 +128,29 @@ def _find_header(head: list[Row], width: int) -> tuple[int, list[str], set[int],
     typical = full[len(full) // 2 :][:20]
     known = [[cell for cell in column if not is_blank(cell)] for column in zip(*typical, strict=True)]
     numeric = [i for i, cells in enumerate(known) if 2 * sum(map(is_number, cells)) > len(cells)]
-    used = min(map(_filled, typical))
+    used = min(map(_filled, typical))  # a row with fewer values may be a title
 
     def could_be_data(cells: list[str]) -> bool:
         present = [cells[i] for i in numeric if len(cells) == width and not is_blank(cells[i])]
         return len(cells) == width and (not present or any(map(is_number, present)))
 
+    def could_be_names(cells: list[str]) -> bool:
+        fits = len(cells) >= width - 1 and not any(cells[width:])
+        return fits and _filled(cells) > max(1, used / 2) and not (numeric and could_be_data(cells))
+
     start = next((i for i, (_, row) in enumerate(head) if could_be_data(row) and _filled(row) >= used), 0)
-    above = [row for row in head[:start] if not (numeric and could_be_data(row[1]))]
-    fitting = [row for row in above if len(row[1]) >= width - 1 and not any(row[1][width:])]
-    fitting = [row for row in fitting if _filled(row[1]) > max(1, used / 2)]
+    above = head[:start]
+    choices = [row for row in above if could_be_names(row[1])]
+    if all(_filled(cells) < used for _, cells in choices) and _is_header(head[start][1], full, numeric):
+        choices.append(head[start])
     # Titles, group names and units repeat themselves or leave gaps, so the header is the most varied row.
-    if _is_header(head[start][1], full, numeric) and all(_filled(cells) < used for _, cells in fitting):
-        fitting.append(head[start])
-    header, names = max(fitting, key=lambda row: len(set(row[1]) - {""}), default=(0, []))
-    around = {
-        n for n, row in head[:start] if n < header or not could_be_data(row) or not (header or any(row[1:]))
-    }
+    header, names = max(choices, key=lambda row: len(set(row[1]) - {""}), default=(0, []))
+    around = {n for n, cells in above if n != header and (n < header or not could_be_data(cells))}
     notes = []
     if not header:
+        if misfits := [row for row in above if max(2, width / 2) <= len(row[1]) < width]:
+            raise _wrong_width(*misfits[-1], width)
+        around |= {number for number, cells in above if not any(cells[1:])}
         names = [str(position + 1) for position in range(width)]
         notes.append(f"Found no header, so the columns are named by position, 1 to {width}.")
     elif len(names) < width and any(cells[-1] for cells in full):
@@ -152,11 +158,7 @@ def _find_header(head: list[Row], width: int) -> tuple[int, list[str], set[int],
         notes.append("The header is one name short, so the first column has none, as in a table from R.")
     elif any(map(is_number, names)):
         notes.append(f"Read row {header} as the header, although some of its names are numbers.")
-    if not header and (
-        misfits := [row for row in head[:start] if 1 < len(row[1]) < width <= 2 * len(row[1])]
-    ):
-        raise _wrong_width(*misfits[-1], width)
-    return header, [*names, ""][:width], around - {header}, notes
+    return header, _padded(names, width)[:width], around, notes
 
 
 def _is_header(first: list[str], rows: list[list[str]], numeric: list[int]) -> bool:
@@ -165,12 +167,12 @@ def _is_header(first: list[str], rows: list[list[str]], numeric: list[int]) -> b
         return True
     steps = np.diff([float(first[i]) for i in numeric if first[i].isdecimal()])
     if len(steps) >= max(3, len(numeric) - 2) and steps.min() == steps.max() > 0:
-        return True
+        return True  # the columns are numbered
     for position in set(range(len(first))) - set(numeric):
         seen = Counter(cells[position] for cells in rows)
-        others_repeat = 20 * (list(seen.values()).count(1) - 1) < len(rows)
+        others_repeat = list(seen.values()).count(1) - 1 < MOST_SLIPS * len(rows)
         if first[position] and seen[first[position]] == 1 and (others_repeat or not numeric):
-            return True
+            return True  # a name that is new to its column of text
     return False
 
 
@@ -178,9 +180,9 @@ def _filled(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
-def _open_quote(row: int) -> TableError:
+def _open_quote(place: str) -> TableError:
     return TableError(
-        f"A quote in row {row} opens a cell that swallows the lines after it. Remove that quote or close it."
+        f"A quote in {place} opens a cell that swallows the lines after it. Remove that quote or close it."
     )
 
 

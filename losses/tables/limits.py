@@ -21,8 +21,9 @@ class Limits:
     work: float = math.inf  # in the units of `check_work`
 
     @property
-    def most_bytes(self) -> int | None:
-        return int(self.megabytes * 2**20) if self.megabytes < math.inf else None
+    def bytes_to_unpack(self) -> int:
+        """Enough to find out whether a file is too large, or −1 for all."""
+        return int(self.megabytes * 2**20) + 1 if self.megabytes < math.inf else -1
 
     def check_size(self, size: int) -> None:
         _check(size / 2**20, self.megabytes, "MB of data")

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 import zipfile
+from typing import Any
 
 import filetype
 import numpy as np
@@ -18,11 +19,7 @@ from losses.tables.table import Table, distinct_names
 from losses.tables.wording import listed, named, quoted
 
 FORMATS = "CSV or other separated text, .xlsx, Parquet, or .npz with arrays X and y"
-ENCODINGS = [
-    "utf-8",
-    "windows-1252",
-    "latin-1",
-]  # the first that fits; the last fits anything, and is refused
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # the first that fits; the last fits all, and is refused
 # How some files start that `filetype` does not know, or that would pass for text.
 OTHER_FORMATS = {
     rb"(\xef\xbb\xbf)?\s*(\{\s*[\"}]|\[\s*[\[{])": "JSON",
@@ -44,9 +41,7 @@ def parse_table(data: bytes, limits: Limits = NO_LIMITS) -> Table:
     kind = "gzip"
     try:
         if data.startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(
-                limits.most_bytes + 1 if limits.most_bytes else -1
-            )
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.bytes_to_unpack)
             limits.check_size(len(data))
         if data.startswith(b"PAR1"):
             kind = "Parquet"
@@ -58,28 +53,27 @@ def parse_table(data: bytes, limits: Limits = NO_LIMITS) -> Table:
         raise
     except Exception:  # each library has errors of its own, whose messages may quote the file
         raise TableError(f"This {kind} file is damaged or cut short. Save it again.") from None
-    return from_text(_text(data), limits)
+    return _text(data, limits)
 
 
 def _unsupported(kind: str) -> TableError:
     return TableError(f"The file is {kind}, which cannot be read here. Save the table as {FORMATS}.")
 
 
-def _text(data: bytes) -> str:
+def _text(data: bytes, limits: Limits) -> Table:
     for start, kind in OTHER_FORMATS.items():
         if re.match(start, data[:20_000]):
             raise _unsupported(kind)
-    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)  # a byte-order mark comes before these
-    text = decoded.unicode_markup or ""
-    if (
-        decoded.original_encoding == ENCODINGS[-1]
-        or len(re.findall("[\x00-\x08\x0e-\x1a]", text[:1000])) > 20
-    ):
-        known = filetype.guess(data)
-        raise _unsupported(
-            f"a .{known.extension} file" if known else "not text in UTF-8, UTF-16 or Windows-1252"
-        )
-    return text
+    decoded = UnicodeDammit(data or b" ", user_encodings=ENCODINGS)  # a byte-order mark comes before these
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding
+    is_binary = len(re.findall("[\x00-\x08\x0e-\x1a]", text[:1000])) > 20  # control characters
+    if is_binary or encoding == "latin-1":
+        known = filetype.guess_extension(data)
+        raise _unsupported(f"a .{known} file" if known else "not text in UTF-8, UTF-16 or Windows-1252")
+    table = from_text(text, limits)
+    if encoding == "windows-1252":
+        table.notes.append("Read the text as Windows-1252. If names look garbled, save it as “CSV UTF-8”.")
+    return table
 
 
 def _zipped(data: bytes, limits: Limits) -> Table:
@@ -100,14 +94,12 @@ def _workbook(data: bytes, limits: Limits) -> Table:
 
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
         sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
-    for sheet in sheets:
+
+    def cells_at_top(sheet: Any) -> int:
         sheet.reset_dimensions()  # some programs state them wrongly
-    sheet = max(
-        sheets,
-        key=lambda s: sum(
-            cell is not None for row in s.iter_rows(max_row=50, values_only=True) for cell in row
-        ),
-    )
+        return sum(cell is not None for row in sheet.iter_rows(max_row=50, values_only=True) for cell in row)
+
+    sheet = max(sheets, key=cells_at_top)
     table = from_rows((["" if cell is None else str(cell) for cell in row] for row in sheet.values), limits)
     if others := [other.title for other in sheets if other is not sheet]:
         table.notes.insert(0, f"Read sheet {quoted(sheet.title)}, and not {listed(others)}.")
@@ -134,10 +126,8 @@ def _arrays(data: bytes, limits: Limits) -> Table:
     limits.check_shape(len(y), x.shape[1] + 1)
     others = sorted(set(arrays.files) - {keys["x"], keys["y"]})
     notes = [f"Read X and y, and not {listed(others)}."] if others else []
-    cells = [
-        *map(pa.array, np.ascontiguousarray(x.T, np.promote_types(x.dtype, np.float32))),
-        pa.array(y, from_pandas=True),
-    ]
+    columns = np.ascontiguousarray(x.T, np.promote_types(x.dtype, np.float32))
+    cells = [*map(pa.array, columns), pa.array(y, from_pandas=True)]
     return Table([*(f"x{i}" for i in range(x.shape[1])), "y"], cells, np.arange(len(y)) + 1, notes)
 
 
@@ -148,9 +138,8 @@ def _parquet(data: bytes, limits: Limits) -> Table:
     if not about.num_rows:
         raise TableError("The file has no rows.")
     limits.check_shape(about.num_rows, about.num_columns)
-    parts = [
-        about.row_group(i).column(j) for i in range(about.num_row_groups) for j in range(about.num_columns)
-    ]
+    groups = map(about.row_group, range(about.num_row_groups))
+    parts = [group.column(i) for group in groups for i in range(about.num_columns)]
     limits.check_size(sum(max(part.total_uncompressed_size, 4 * part.num_values) for part in parts))
     # Text stays a dictionary: one long value, repeated, would unpack to far more than the file states.
     texts = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]

@@ -43,13 +43,13 @@ class Table:
 
     def followed_by(self, test: "Table", optional: set[str]) -> "Table":
         """With the rows of `test` at the end, matched by name. It may lack the `optional` columns."""
-        theirs = dict(zip([*map(folded, test.columns), *test.columns], [*test.cells] * 2, strict=True))
-        found = {name: theirs.get(name, theirs.get(folded(name))) for name in self.columns}
-        if missing := [name for name in found if found[name] is None and name not in optional]:
+        exact = dict(zip(test.columns, test.cells, strict=True))
+        in_any_case = {folded(name): cells for name, cells in exact.items()}
+        if missing := [n for n in self.columns if folded(n) not in in_any_case and n not in optional]:
             raise TableError(f"The test file lacks {named('column', missing)}.")
         cells = []
-        for ours, more in zip(self.cells, found.values(), strict=True):
-            more = pa.nulls(test.rows) if more is None else more
+        for name, ours in zip(self.columns, self.cells, strict=True):
+            more = exact.get(name, in_any_case.get(folded(name), pa.nulls(test.rows)))
             kind = ours.type if ours.type == more.type else pa.large_string()
             cells.append(pa.concat_arrays([ours.cast(kind), more.cast(kind)]))
         notes = self.notes + [f"In the test file: {note}" for note in test.notes]

@@ -46,7 +46,6 @@ def zipped(name, content):
 
 
 SAME_TABLE = {
-    "Windows-1252": CLEAN.encode("cp1252"),
     "Unicode Text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "starts like a bitmap": CLEAN.replace("length", "BMI").encode(),
     "UTF-8 full of signs": CLEAN.replace("-", "−").replace("length", "ê−ê").encode(),
@@ -60,6 +59,11 @@ SAME_TABLE = {
     "npz of images": arrays(X=NUMBERS.reshape(60, 3, 1).astype(">f8"), y=np.array(LABELS)[:, None]),
 }
 REPORTED = {
+    "Windows-1252": (CLEAN.encode("cp1252"), "Read the text as Windows-1252"),
+    "index of two levels": (
+        FRAME.set_axis(pd.MultiIndex.from_product([range(20), range(3)])).to_csv().encode(),
+        "“(column 1)” and “(column 2)”: an index",
+    ),
     "other sheets": (
         workbook(About=[["A survey"]], Birds=[HEADER, *rows(float)]),
         "“Birds”, and not “About”",
@@ -143,7 +147,7 @@ def test_the_test_file_may_have_another_format():
 )
 def test_the_limit_holds_for_the_unpacked_size(make):
     data, limits = make(), replace(PAGE_LIMITS, megabytes=0.25)
-    assert len(data) < limits.most_bytes
+    assert len(data) < limits.bytes_to_unpack
     with pytest.raises(TableError, match="MB of data"):
         parse_table(data, limits)
 

@@ -51,6 +51,7 @@ SAME_TABLE = {
     "aligned with spaces": CLEAN.replace(",", "   ")
     .replace("\n", "\n  ")
     .replace("Rock hopper", '"Rock hopper"'),
+    "header from NumPy": "# " + saved([HEADER, *rows()], delimiter=" "),
     "typographic minus": CLEAN.replace("-", "−"),
     "accountant's minus": saved([HEADER, *rows(lambda n: f"({-n})" if n < 0 else n)]),
     "percent": saved([HEADER, *rows("{}%".format)]),
@@ -80,6 +81,7 @@ REPORTED = {
     "index from pandas": (with_column("", np.arange(60) % 20), "“(column 1)”: an index"),
     "sampled index": (with_column("Unnamed: 0", np.arange(60) * 37 % 1009), "“Unnamed: 0”: an index"),
     "index after joining": (with_column("index", np.arange(60) % 20), "“index”: an index"),
+    "index after resampling": (with_column("index", np.arange(60) * 13 % 30), "“index”: an index"),
     "counter above a total": (with_column("n", range(60)) + ",1,2,3,\n", "“n”: an index"),
     "row names from R": (with_column("", range(60))[1:], "one name short"),
     "two-row header": (saved([["size", "", "", "kind"], HEADER, *rows()]), "row 1: titles"),
@@ -148,6 +150,11 @@ def test_a_copy_of_the_label_is_pointed_out():
     assert "“code”, the class alone decides" in read(with_column("code", [0, 1, 2] * 20)).notes[0]
 
 
+def test_numbers_that_rise_from_row_to_row_are_kept_and_pointed_out():
+    dataset = read(with_column("ring", np.arange(60) ** 2))
+    assert dataset.features.shape == (60, 4) and "“ring”, the values rise" in dataset.notes[0]
+
+
 @pytest.mark.parametrize("names", [["A", "a", "b"], ["250", "250.0", "250.00"], ["01", "1", "NA"]])
 def test_labels_that_only_look_alike_stay_apart(names):
     assert read(edited(3, dict(enumerate(names * 20))), "species").class_names == names
@@ -160,6 +167,11 @@ def test_every_labelled_row_counts_and_odd_classes_are_pointed_out():
     notes = " ".join(dataset.notes)
     assert "Took “NA” as a class" in notes and "“GENTOO” and “Gentoo” apart" in notes
     assert "2 classes with fewer than 5 rows: “King” and “NA”" in notes
+
+
+def test_a_long_tail_may_hold_most_of_the_rows():
+    dataset = read(edited(3, {i: f"rare {i}" for i in range(42)}))
+    assert (len(dataset.labels), len(dataset.class_names)) == (60, 45)
 
 
 def test_a_measurement_stays_one_however_often_it_is_below_detection():
@@ -215,6 +227,8 @@ def test_numbered_names_are_a_header_even_above_numbered_classes():
     [
         ("Target", [1, 2] * 30, "Target"),
         ("y", NUMBERS[:, 0], "kind"),
+        ("y", np.arange(60) * 7 % 20, ["kind", "y"]),
+        ("label", [*"ab" * 10, *(f"rare {i}" for i in range(40))], "label"),
         ("site", ["north", "south"] * 30, ["site", "kind"]),
         ("quality", [3, 4, 5, 6] * 15, ["kind", "quality"]),
         ("travel class", [1, 2] * 30, ["kind", "travel class"]),
@@ -266,6 +280,14 @@ def test_a_test_file_is_matched_by_name_and_follows_the_training_rows():
     assert "Only the test file has class “King”" in notes and "1 test row with the features of" in notes
     with pytest.raises(TableError, match="test file lacks column “length”"):
         select(table, test=parse_table(saved(row[1:] for row in [HEADER, *rows()]).encode()))
+
+
+def test_a_test_file_may_have_its_own_decimal_mark_but_not_its_own_kinds_of_column():
+    table = parse_table(CLEAN.encode())
+    test = parse_table(saved([HEADER, *rows(european)], delimiter=";").encode())
+    assert_holds(select(table, test=test), np.vstack([NUMBERS] * 2), LABELS * 2)
+    wordy = select(table, test=parse_table(edited(0, {i: f"word {i}" for i in range(60)}).encode()))
+    assert np.isnan(wordy.features).sum(axis=0).tolist() == [60, 0, 0]
 
 
 def test_one_parse_serves_any_label_in_any_letter_case():
