@@ -96,7 +96,8 @@ def _plain_numbers(cells: pa.Array) -> pa.Array | None:
 def _distinct(cells: pa.Array) -> tuple[np.ndarray, pa.Array]:
     """Each cell's position in a list of the different texts."""
     encoded = cells.dictionary_encode()
-    typed = pa.concat_arrays([encoded.dictionary.cast(pa.large_string()), pa.array([""], pa.large_string())])
+    texts = encoded.dictionary.cast(pa.large_string()).fill_null("")
+    typed = pa.concat_arrays([texts, pa.array([""], pa.large_string())])
     return np.array(encoded.indices.cast(pa.int64()).fill_null(len(typed) - 1)), typed
 
 

@@ -30,13 +30,14 @@ def reason_to_leave_out(name: str, column: Column, labels: np.ndarray) -> str | 
 def _is_index(name: str, values: np.ndarray, labels: np.ndarray) -> bool:
     if (values != values.round()).any():
         return False
-    distinct, first, kind = np.unique(values, return_index=True, return_inverse=True)
+    distinct = np.unique(values)
     variety = len(distinct) / len(values)
     counts_rows = variety == 1 and distinct[-1] < distinct[0] + 2 * len(values)  # even shuffled or filtered
+    if not _ID_NAME.fullmatch(name):
+        return bool(counts_rows or _NO_NAME.fullmatch(name))
     rises = np.mean(values[1:] > values[:-1]) > 0.8  # and starts again where tables were joined
-    marks_copies = variety > 0.25 and (labels == labels[first][kind]).all()  # as after resampling
-    is_like_id = variety > 0.95 or rises or marks_copies
-    return bool(counts_rows or _NO_NAME.fullmatch(name) or (is_like_id and _ID_NAME.fullmatch(name)))
+    one_class_each = len(np.unique(np.column_stack([values, labels]), axis=0)) == len(distinct)
+    return bool(variety > 0.95 or rises or (variety > 0.25 and one_class_each))  # the last: after resampling
 
 
 def far_values(values: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ def from_text(text: str, limits: Limits) -> Table:
 def _split(text: str, separator: str) -> Iterator[list[str]]:
     lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.replace("\0", "").encode()), "utf-8")
     if separator == " ":
-        lines = (" ".join(line.removeprefix("# ").split()) + "\n" for line in lines)  # NumPy marks its header
+        lines = (" ".join(line.split()) + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 0
     try:

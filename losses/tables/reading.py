@@ -123,6 +123,7 @@ def _arrays(data: bytes, limits: Limits) -> Table:
             f"X must have a row of numbers for each label in y. X is {x.dtype}{x.shape} and y is {y.shape}."
         )
     x = x.reshape(len(y), -1)
+    y = np.char.decode(y, "utf-8", "backslashreplace") if y.dtype.kind == "S" else y
     limits.check_shape(len(y), x.shape[1] + 1)
     others = sorted(set(arrays.files) - {keys["x"], keys["y"]})
     notes = [f"Read X and y, and not {listed(others)}."] if others else []

@@ -77,6 +77,7 @@ REPORTED = {
         FRAME.assign(image=b"\xff", tags=[{"a": 1}] * 60).to_parquet(),
         "“image” and “tags”",
     ),
+    "no values in Parquet": (FRAME.assign(note=None).to_parquet(), "“note”: no values"),
     "dates in Parquet": (
         FRAME.assign(day=pd.date_range("2020-01-01", periods=60)).to_parquet(),
         "“day”: text",
@@ -128,6 +129,12 @@ def test_a_name_survives_each_encoding_that_can_hold_it(name):
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
         if name.encode(encoding, "replace").decode(encoding) == name:
             assert parse_table(CLEAN.replace("depth", f'"{name}"').encode(encoding)).columns[2] == name
+
+
+def test_labels_saved_as_bytes_are_read_even_if_they_are_no_utf_8():
+    for encoding, name in (("utf-8", "Adélie"), ("cp1252", r"Ad\xe9lie")):
+        data = arrays(X=NUMBERS, y=np.char.encode(LABELS, encoding))
+        assert select(parse_table(data)).class_names[0] == name
 
 
 def test_the_test_file_may_have_another_format():

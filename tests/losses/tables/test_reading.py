@@ -51,7 +51,6 @@ SAME_TABLE = {
     "aligned with spaces": CLEAN.replace(",", "   ")
     .replace("\n", "\n  ")
     .replace("Rock hopper", '"Rock hopper"'),
-    "header from NumPy": "# " + saved([HEADER, *rows()], delimiter=" "),
     "typographic minus": CLEAN.replace("-", "−"),
     "accountant's minus": saved([HEADER, *rows(lambda n: f"({-n})" if n < 0 else n)]),
     "percent": saved([HEADER, *rows("{}%".format)]),
@@ -68,6 +67,7 @@ def test_other_ways_to_save_a_table_change_nothing(text):
 REPORTED = {
     "title": ("Penguins\n\n" + CLEAN, "row 1: titles"),
     "title with commas": ("Penguins, by size, by age, by sex, by year, 2020\n" + CLEAN, "row 1: titles"),
+    "comments": ("# made by a program\n" + saved([HEADER, *rows()], delimiter=" "), "row 1: titles"),
     "padded titles": ("Penguins,,,\nExported,today,,\n" + CLEAN, "rows 1 and 2: titles"),
     "units": (saved([HEADER, ["cm", "g", "cm", ""], *rows()]), "row 2: titles, units"),
     "footnote": (CLEAN + "Source: a survey\n", "row 62: titles"),
