@@ -70,7 +70,7 @@ def _plain(value: Any) -> Any:
     if value.ndim == 0:
         return value.item()
     kind = "Uint8" if value.dtype.itemsize == 1 else "Float32"
-    return {"$array": kind, "bytes": b64encode(value.astype(kind.lower()).tobytes()).decode()}
+    return {"$array": kind, "bytes": b64encode(value.astype(kind.lower(), copy=False).tobytes()).decode()}
 
 
 _encoder = json.JSONEncoder(default=_plain, separators=(",", ":"), allow_nan=False, check_circular=False)

@@ -12,5 +12,5 @@ def get_ready(page: Page) -> None:
     gc.freeze()
     gc.enable()
     # The event loop waits this long whenever a job's thread holds the interpreter. Python's default is 5 ms.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)
     page.warm_up()

@@ -1,6 +1,5 @@
 """The case that the essay's fixed sentences are about, and the values that bring a reader back to it."""
 
-from dataclasses import asdict
 from typing import Any
 
 from app.state import State
@@ -9,7 +8,7 @@ from losses.experiments import Run
 
 def values_of(run: Run) -> dict[str, Any]:
     """The state's values that give this run."""
-    return {"a": run.pair[0].key, "b": run.pair[1].key, "k": run.k, "start": run.start} | asdict(run.settings)
+    return {"a": run.pair[0].key, "b": run.pair[1].key, "k": run.k, "start": run.start} | vars(run.settings)
 
 
 def default_values() -> dict[str, Any]:

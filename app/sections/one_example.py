@@ -73,7 +73,7 @@ def paths(pair: tuple[Loss, Loss], k: int, gaps: tuple[float, float]) -> Update:
         # A path waits at the plane's edge, so that the dot stays in sight.
         inside = (abs(path.gaps) <= GAP_LIMIT).all(axis=1)
         last = len(inside) - 1 if inside.all() else int(inside.argmin()) - 1
-        steps = np.minimum(np.arange(len(inside)), last)
+        steps = slice(None) if last == len(inside) - 1 else np.minimum(np.arange(len(inside)), last)
         columns = {
             "path": path.gaps,
             "moves": path.moves,

@@ -29,6 +29,7 @@ LOOPBACK_SECONDS, SECONDS_PER_MOVE, MOST_UNDER_WAY = 0.002, 0.012, 12
 DRAG_SECONDS = 1
 PLAY_SECONDS = 4
 LAST_CHUNK = b'"end":501'  # of a run with the default settings
+RESUME = ["real-data", "resume", None, 0, ""]  # that section's script sends it, and then the digits train
 COMPRESSED = {"decompress_response": False, "headers": {"Accept-Encoding": "gzip"}}
 
 
@@ -105,6 +106,7 @@ async def attend(url, seed, waits, leave):
         for section in [id for id in SECTIONS if id not in MAIN_STORY]:
             await client.ask(open=[section], look=[section])
             await asyncio.sleep(0.5)
+        await client.ask(call=[RESUME], look=["real-data"])
     while not leave.is_set():
         await asyncio.sleep(PLAY_SECONDS * chance.uniform(0.5, 1.5))
         await client.ask(set={"step": "800"})
@@ -124,7 +126,7 @@ async def sweep(client, seed):
 async def upload(client, seed):
     table = synthetic(2000 + seed, 8 + seed % 3, 6)
     assert len(table) <= PIECE_BYTES
-    await client.ask(open=["real-data"], look=["real-data"])
+    await client.ask(open=["real-data"], look=["real-data"], call=[RESUME])
     await client.ask(call=[["real-data", "receive", len(table), 0, b64encode(table).decode(), None]])
     await client.until(b'"csv"')
 

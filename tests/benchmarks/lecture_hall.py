@@ -20,7 +20,6 @@ from tests.browser.servers import PANEL_SERVE, SERVE, eventually, serving
 
 ARRIVALS_PER_SECOND = 15
 SETTLING_SECONDS = 3  # from the last arrival until that reader drags too
-LESSON_SECONDS = 20  # with everyone present
 VISITS = (100, 300)  # memory is read after so many
 AT_ONCE = 4
 OWN_SERVER = (*SERVE, "--max-visitors", "400")
@@ -70,7 +69,8 @@ def browser_waits(essay, seconds):
     return waits
 
 
-def hall(readers, command=OWN_SERVER, path="/", how="", target=None):
+def hall(readers, command=OWN_SERVER, path="/", how="", seconds=15, target=None):
+    """The browser drags for so many seconds once everyone is present."""
     crowds, leave = crowd.Waits(), threading.Event()
     with (
         idle_server(command, path) as (server, process),
@@ -85,7 +85,7 @@ def hall(readers, command=OWN_SERVER, path="/", how="", target=None):
             time.sleep(readers / ARRIVALS_PER_SECOND + SETTLING_SECONDS)
             crowds.clear()
             began, _ = time.monotonic(), process.cpu_percent()
-            waits = browser_waits(essay, LESSON_SECONDS)
+            waits = browser_waits(essay, seconds)
             rate, busy = len(crowds["move"]) / (time.monotonic() - began), process.cpu_percent()
         finally:
             leave.set()
@@ -97,7 +97,7 @@ def hall(readers, command=OWN_SERVER, path="/", how="", target=None):
     yield Row(what, np.percentile(waits, 95), "ms", alone, at_most=target)
     yield Row("  its median", np.median(waits), "ms")
     yield Row("  Errors: theirs, the browser's and the log's", len(errors), "", at_most=0)
-    yield Row("  Their moves answered", rate, "/s")
+    yield Row("  Their moves", rate, "/s")
     for kind, what in CROWDS_WAITS.items():
         yield Row(f"  {what}, 95th percentile", 1000 * np.percentile(crowds[kind] or np.nan, 95), "ms")
     yield Row("  The server's processor use", busy, "%")
@@ -136,7 +136,7 @@ def clean_up():
 
 
 PARTS = {
-    "200": partial(hall, 200, target=100),
+    "200": partial(hall, 200, seconds=20, target=100),
     "300": partial(hall, 300),
     "panel": partial(hall, 40, PANEL_SERVE, "/app", how=" on `panel serve app`"),
     "clean-up": clean_up,
