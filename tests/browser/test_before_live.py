@@ -106,3 +106,5 @@ def test_while_the_line_is_down_what_is_out_of_date_says_so(open_essay):
     expect(notes).to_be_empty()
     expect(page.locator("[data-stale]")).to_have_count(0)
     assert essay.link["warm_start"] == "0"
+    # The browser may remark on a greeting sent down a line that this test had just closed.
+    essay.problems[:] = [line for line in essay.problems if not line.startswith("WebSocket is already")]

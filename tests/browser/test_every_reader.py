@@ -36,7 +36,7 @@ def test_axe_finds_nothing_and_nothing_scrolls_sideways(open_essay):
         assert sections.evaluate_all("all => Math.max(...all.map((one) => one.scrollWidth))") == width
         if theme:
             page.emulate_media(color_scheme=theme)
-            page.wait_for_timeout(200)  # buttons fade to their new colours
+            expect(page.locator("html")).to_have_attribute("data-theme", theme)
             assert_axe_is_clean(page)
             page.keyboard.press("Escape")
 

@@ -16,6 +16,9 @@ TOGETHER = [
     f'{CIRCLES}, #training [aria-label="Layers"]',
     '#one-example :is(.plot, .pushes, [aria-label="Starts"])',
     "#capacity :is(.slider, .square, .scores)",
+    "#ten-scores .plot",
+    "#calibration-mix .plot",
+    "#luck-your-ring :is(.rings .plot, .segments)",
 ]
 UPRIGHT = [
     f'{CIRCLES}, #training [aria-label="Starts"]',
@@ -56,6 +59,7 @@ def page(open_essay):
 
 def test_controls_share_the_screen_with_what_they_drive(page):
     rooms = {}
+    page.locator(".fold").evaluate_all("all => all.forEach((fold) => (fold.open = true))")
     for size, groups in SCREENS.items():
         resize(page, size)
         rooms |= {(size, parts): room_left(page, parts) for parts in groups}
