@@ -16,18 +16,25 @@ endif
 VENV := .venv-$(VERSION)
 PY := $(VENV)/bin/python
 
-.PHONY: run test test-firefox bench lint lint-scripts check-install check-image tools stills pictures constraints version
+.PHONY: run test test-lowest test-firefox bench lint lint-scripts check-install check-image tools stills pictures constraints version
 
 run: $(VENV)/installed
 	$(PY) -m app.commands serve $(ARGS)
 
 test: tools
-	$(PY) -m pytest $(ARGS)
+	$(PY) -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 # The main story in the system's Firefox. As root on Debian, it installs that.
 test-firefox: $(VENV)/installed-dev
 	$(PY) -m tests.browser.firefox
 	$(PY) -m pytest tests/browser/check_firefox.py $(ARGS)
+
+# The losses alone, on the lowest versions that they support. Those need PYTHON to be 3.11.
+test-lowest:
+	"$(PYTHON)" -m venv .venv-lowest
+	.venv-lowest/bin/python -m pip install --quiet --requirement constraints-lowest.txt pytest pytest-xdist beartype
+	.venv-lowest/bin/python -m pytest --numprocesses 2 tests/losses \
+		$(addprefix --ignore tests/losses/,experiments tables test_catalog.py test_own_loss.py) $(ARGS)
 
 bench: tools
 	$(PY) -m tests.benchmarks $(ARGS)

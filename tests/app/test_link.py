@@ -47,6 +47,16 @@ STORED = {
         "luck_lengths": (1, 2, 1, 6, 1.5),
         "luck_cuts": ((100, 100), (0, 100), (20, 60), (70, 100), (0, 30)),
     },
+    "lost=0&capacity=2&luck_ring_seed=1007&theme=dark"
+    "&mix=60,22,18&scores=1,2,3,4,0,-1,-2,-3,-4,0.5&scores_k=5": {
+        "lost": False,
+        "capacity": 2,
+        "luck_ring_seed": 1007,
+        "theme": "dark",
+        "mix": (60, 22, 18),
+        "scores": (1, 2, 3, 4, 0, -1, -2, -3, -4, 0.5),
+        "scores_k": 5,
+    },
     "real_k=3&real_components=12&real_code=a": {"real_k": 3, "real_components": 12, "real_code": "a"},
     "cl_form=paper&cl_margin=0.25&cl_gamma=256&cl_distances=0.5,1.75&cl_train_gamma=8&cl_step=40"
     "&cl_angles=0,30,60,90,120,150,180,210,240,270,300,330.5": {
