@@ -46,11 +46,15 @@ def idle_server(command, path="/"):
         yield server, process
 
 
+def arrival_seconds(readers):
+    return max(readers, 200) / ARRIVALS_PER_SECOND  # a small class takes as long as one of 200
+
+
 async def lesson(url, readers, waits, leave, process):
     """The readers' errors, and the server's memory while all are still connected."""
 
     async def reader(seed):
-        await asyncio.sleep(seed / ARRIVALS_PER_SECOND)
+        await asyncio.sleep(arrival_seconds(readers) * seed / readers)
         return await crowd.attend(url, seed, waits, leave)
 
     ends = await asyncio.gather(*map(reader, range(readers)), return_exceptions=True)
@@ -82,7 +86,7 @@ def hall(readers, command=OWN_SERVER, path="/", how="", seconds=15, target=None)
         before = megabytes(process)
         ending = thread.submit(asyncio.run, lesson(server.url, readers, crowds, leave, process))
         try:
-            time.sleep(readers / ARRIVALS_PER_SECOND + SETTLING_SECONDS)
+            time.sleep(arrival_seconds(readers) + SETTLING_SECONDS)
             crowds.clear()
             began, _ = time.monotonic(), process.cpu_percent()
             waits = browser_waits(essay, seconds)

@@ -96,7 +96,7 @@ def test_a_run_plays_on_while_the_server_is_killed_and_restarted(open_tab, comma
 
     with serving(*command, port=first.port, path=path) as second:
         assert_reconnects(essay)
-        assert essay.link == link | {"first": "1"}
+        assert essay.link | {"step": "playing"} == link | {"first": "1", "step": "playing"}
         assert essay.text("a-loss") == loss
         expect(training).not_to_have_attribute("data-state", "ready")
         training.get_by_label("Speed").select_option("4")

@@ -22,8 +22,8 @@ const NOTICES = {
     `The figures cannot reach the server. If you run it, start it with ${originFlag}, ` +
     "and check that any proxy passes websockets on.",
   sandboxed:
-    "The site that shows this page keeps it in a sandbox, so the figures cannot reach the server. Open the page " +
-    'in a tab of its own, or have the frame set to sandbox="allow-scripts allow-same-origin allow-downloads".',
+    "The site that shows this page keeps it in a sandbox, so the figures cannot reach the server. Open the page in " +
+    'a tab of its own, or have the frame set to sandbox="allow-scripts allow-same-origin allow-downloads allow-popups".',
 };
 let notice = null;
 let failures = 0;
