@@ -15,6 +15,7 @@ from losses import top_k_accuracy
 from losses.catalog import CATALOG
 from losses.experiments import (
     CLASS_NAMES,
+    MODELS,
     PAPER_PROBLEM,
     STARTS,
     Settings,
@@ -22,6 +23,7 @@ from losses.experiments import (
     paired_runs,
     train_on_circle,
 )
+from losses.experiments.capacity import accuracies, climb, reordered_top_1
 
 SLIDERS = ("regularization", "step_size", "steps", "sample_size")
 TRUNCATED = "truncated_top_k_entropy"
@@ -72,10 +74,12 @@ def assert_true(values):
     for words in (outcome, takeaway):
         assert [float(found) for found in re.findall(r"([\d.]+)%", words)[:4]] == top["A"] + top["B"]
 
-    if gain := re.search(r"So (.) gains ([\d.]+) points of top-2, (?:and pays ([\d.]+)|at no cost)", outcome):
+    if gain := re.search(
+        r"So (.) gains ([\d.]+) points of top-2, (?:and pays ([\d.]+)|and ([\d.]+)|at no cost)", outcome
+    ):
         winner, loser = gain[1], "AB".replace(gain[1], "")
         assert float(gain[2]) == pytest.approx(top[winner][0] - top[loser][0])
-        assert float(gain[3] or 0) == pytest.approx(max(top[loser][1] - top[winner][1], 0))
+        assert float(gain[3] or 0) - float(gain[4] or 0) == pytest.approx(top[loser][1] - top[winner][1])
         assert_cause(takeaway, weights[loser], weights[winner])
         # No gain is credited where a convex loss is far from its optimum.
         for side, loss in zip("AB", state.pair, strict=True):
@@ -178,6 +182,10 @@ def test_what_the_fixed_text_says_of_the_default_case():
     assert top_1[1] == "within a point" or float(top_1[1].split()[-1]) < lead[0] / 8  # a bias, the price
 
     run = State().run
+    arrows, bias = [rung for batch in climb(run, [run.settings.seed], MODELS[:2]) for rung in batch]
+    softmax, truncated = accuracies(run, arrows)
+    assert reordered_top_1(run, arrows, 1) > softmax[0] and truncated[1] > softmax[1]
+    assert np.subtract(*accuracies(run, bias)[:, 0]) > 0.1  # the default sample is an exception
     warmed = join(b for _, b in paired_runs(*run.pair, run.k, run.start, run.settings))
     assert np.mean(warmed.top_2 < 0.9) == pytest.approx(0.3, abs=0.03)  # in "The circle problem"
     trapped = State(start=STARTS["trap"], warm_start=False)

@@ -118,6 +118,18 @@ def switching(browser, url):
     yield Row("Switching a loss to redrawn, slowest first use", max(waits), "ms", at_most=150)
 
 
+def sliding(browser, url):
+    waits = []
+    with tab(browser, f"{url}?b=top_k_subset_hinge&seed=7", "capacity") as essay:
+        page = essay.page
+        page.evaluate("async () => (window.paints = await probe.paints('capacity-circle-b'))")
+        for capacity in range(1, 7):
+            page.evaluate("paints.length = 0; probe.next('input')")
+            page.locator('[data-param="capacity"]').fill(str(capacity))
+            waits.append(page.wait_for_function("paints.length && paints[0] - probe.at").json_value())
+    yield Row("Capacity slider to redrawn, slowest first use", max(waits), "ms", at_most=150)
+
+
 def exporting(browser, url):
     for query, what in (("step=800", "default"), (f"{HEAVIEST}&steps=2000&step=4000", "largest")):
         with tab(browser, f"{url}?{query}", "training") as essay:
@@ -132,6 +144,7 @@ def measure():
         browser = chromium.launch(playwright)
         time.sleep(WARM_UP_SECONDS)
         yield from switching(browser, server.url)
+        yield from sliding(browser, server.url)
         yield from dragging(browser, server.url, 0)
         with delayed(server.url, free_port(), 0.1) as url:
             yield from dragging(browser, url, 100)
