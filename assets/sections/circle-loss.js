@@ -26,7 +26,7 @@ function embeddings(root) {
   let grabbedAt = 0; // the step that a grab made the start, until the run from there arrives
   const disc = figure("embeddings");
   const redraw = () => nextPaint(render);
-  const player = new Player({ seconds: () => 6, onChange: redraw, onRest: () => run && set({ cl_step: player.frame }) });
+  const player = new Player({ seconds: () => 6, onChange: redraw, position: () => (run ? { cl_step: player.frame } : {}) });
   const showTransport = bindTransport(root.querySelector("[data-embeddings]"), player);
   const count = values.cl_angles.length;
   const row = (column, step) => [...column.subarray(step * count, (step + 1) * count)];

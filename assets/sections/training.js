@@ -19,7 +19,7 @@ export default function (root) {
   const player = new Player({
     seconds: () => SECONDS / values.speed,
     onChange: redraw,
-    onRest: () => run && set({ step: run.steps[Math.floor(player.wanted)] }),
+    position: () => (run ? { step: run.steps[Math.floor(player.wanted)] } : {}),
   });
   const showTransport = bindTransport(root.querySelector("figure"), player);
   const chart = figure("accuracy");

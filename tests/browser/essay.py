@@ -78,10 +78,15 @@ class Essay:
 
     @property
     def link(self):
-        """The state that the address holds, once it has caught up."""
+        """The state that the address holds, once it has caught up. In play, its step is ahead of the server's."""
         self.settle()
         self.page.wait_for_function(
-            "query => location.search.slice(1) === query", arg=self.script("runtime/channel", "m.query")
+            """query => {
+                const step = document.querySelector("[data-state=playing]") ? /(^|&)(cl_)?step=\\d+/g : /^/;
+                const lessStep = (link) => link.replace(step, "").replace(/^&/, "");
+                return lessStep(location.search.slice(1)) === lessStep(query);
+            }""",
+            arg=self.script("runtime/channel", "m.query"),
         )
         return dict(parse_qsl(urlsplit(self.page.url).query))
 

@@ -13,7 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser.reference import accuracy
-from tests.browser.servers import ROOT, SERVE, serving
+from tests.browser.servers import COLD_SERVE, ROOT, serving
 
 READOUTS = ("a-top-1", "a-top-2", "b-top-1", "b-top-2", "a-pin", "a-loss", "arrows-top-2")
 
@@ -40,7 +40,7 @@ def test_a_copied_link_restores_picture_and_numbers_on_another_server(open_essay
     assert set(essay.link) == {"a", "gaps", "arrows", "first", "pin", "start", "seed", "step"}
     assert essay.page.evaluate("history.length") == entries
 
-    with serving(*SERVE) as other:
+    with serving(*COLD_SERVE) as other:
         restored = open_essay(url=link.replace(server.url, other.url))
         expect(restored.visit("training")).to_have_attribute("data-state", "paused")
         restored.visit("arrows")
@@ -87,12 +87,13 @@ def test_a_mangled_link_is_read_and_mended(open_essay, query):
     expect(essay.page.get_by_label("Seed", exact=True).first).to_have_value("7")
 
 
-def test_a_reload_in_mid_play_keeps_the_step(open_essay):
+def test_a_reload_in_mid_play_keeps_the_step_which_the_server_was_not_sent(open_essay):
     essay = open_essay("embed=training&speed=0.5")
     training = essay.visit("training")
     training.get_by_role("button", name="Play", exact=True).click()
     essay.page.wait_for_function("new URLSearchParams(location.search).get('step') >= 10")
     expect(training).to_have_attribute("data-state", "playing")
+    assert "step" not in essay.script("runtime/channel", "m.latestQuery()")
     essay.page.reload()
     expect(training).to_have_attribute("data-state", "paused")
     expect(training.locator('[data-text="step"]')).to_have_text(re.compile(r"step \d\d+ of"))

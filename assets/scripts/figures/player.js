@@ -1,17 +1,15 @@
 // The clock: plays frames that the server computed, and waits for those that have not come yet.
-import { settled } from "essay/runtime/channel.js";
+import { showInPassing } from "essay/runtime/address.js";
+import { set, settled } from "essay/runtime/channel.js";
 import { renderNow } from "essay/figures/figure.js";
 
-const REPORT_EVERY_MS = 400;
-
 export class Player {
-  // seconds() is the length of a whole playback. onChange follows every change of frame or state, and
-  // onRest each time that playback or the reader leaves it on a frame, and now and then in play, so that the
-  // address holds the step if the page is reloaded.
-  constructor({ seconds, onChange, onRest = () => {} }) {
+  // seconds() is the length of a whole playback, and onChange follows every change of frame or state.
+  // position() gives the values by which a link holds the current frame, if it does.
+  constructor({ seconds, onChange, position = () => ({}) }) {
     this.seconds = seconds;
     this.onChange = onChange;
-    this.onRest = onRest;
+    this.position = position;
     this.length = 1;
     this.available = 1;
     this.wanted = 0;
@@ -44,7 +42,12 @@ export class Player {
     this.playing = false;
     this.wanted = Math.max(0, Math.min(Math.floor(frame), this.length - 1));
     this.onChange();
-    this.onRest();
+    this.report();
+  }
+
+  report() {
+    set(this.position());
+    settled().then(() => showInPassing(this));
   }
 
   pause() {
@@ -62,7 +65,7 @@ export class Player {
     if (this.playing) return;
     this.wanted = this.state === "finished" ? 0 : this.wanted + 1;
     this.playing = true;
-    let before, reported;
+    let before;
     const tick = (now) => {
       // A tab that was hidden carries on from where it was.
       const elapsed = Math.min(now - (before ?? now), 250) / 1000;
@@ -73,9 +76,7 @@ export class Player {
       this.request = requestAnimationFrame(tick);
       if (this.frame !== shown) this.onChange();
       renderNow();
-      if (now - (reported ??= now) < REPORT_EVERY_MS) return;
-      reported = now;
-      this.onRest();
+      showInPassing(this, this.position());
     };
     this.request = requestAnimationFrame(tick);
     this.onChange();
@@ -105,7 +106,7 @@ export function bindTransport(element, player) {
     event.preventDefault();
   });
   // Before a link or an export is made.
-  window.addEventListener("report", () => player.playing && player.onRest());
+  window.addEventListener("report", () => player.playing && player.report());
 
   return (words) => {
     if (section.dataset.state !== player.state) {

@@ -1,10 +1,12 @@
 // Keeps the address equal to the state, and copies things.
-import { isConnected, latestQuery, listen, query, settled, values, watch } from "essay/runtime/channel.js";
+import { amended, isConnected, latestQuery, listen, query, settled, values, watch } from "essay/runtime/channel.js";
 import { notify } from "essay/runtime/notes.js";
 import { placeInView } from "essay/runtime/places.js";
 
+const passing = new Map(); // by the player that shows them: values that the server has not been told
+
 function address(hash = location.hash) {
-  const state = isConnected() ? query : latestQuery();
+  const state = amended(isConnected() ? query : latestQuery(), Object.assign({}, ...passing.values()));
   return `${location.origin}${location.pathname}${state && "?"}${state}${hash}`;
 }
 
@@ -24,6 +26,12 @@ function write() {
 listen(({ reply }) => reply && write());
 watch(Object.keys(values), () => isConnected() || write());
 window.addEventListener("popstate", write);
+
+// Keeps a step of playback through a reload, at no cost to the server. Call it without `changes` to end that.
+export function showInPassing(owner, changes = {}) {
+  passing.set(owner, changes);
+  write();
+}
 
 async function copy(text, what) {
   try {

@@ -147,12 +147,15 @@ export function unanswered() {
   return changes.filter(([name, text]) => text !== (answered.get(name) ?? asText(defaults[name]))).map(([name]) => name);
 }
 
-// The link with the changes that the server has not answered yet.
-export function latestQuery() {
-  const merged = new URLSearchParams(query);
-  for (const [name, text] of Object.entries(unansweredTexts())) merged.set(name, text);
+export function amended(link, changes) {
+  if (!Object.keys(changes).length) return link;
+  const merged = new URLSearchParams(link);
+  for (const [name, value] of Object.entries(changes)) merged.set(name, asText(value));
   return merged.toString().replaceAll("%2C", ",");
 }
+
+// The link with the changes that the server has not answered yet.
+export const latestQuery = () => amended(query, unansweredTexts());
 
 export const isConnected = () => Boolean(line);
 
