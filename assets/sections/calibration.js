@@ -23,10 +23,7 @@ function triangle(side) {
   const plot = figure(`mixes-${side}`);
   const move = (_, point) => set({ mix: mixAt(point, plot.layout.corners) });
   const handles = new Handles(plot, [{ name: `Mix, in triangle ${side.toUpperCase()}`, look: "start" }], { keyStep: 0.02, move });
-  plot.overlay.classList.add("inspectable");
-  // A mouse drags from anywhere. A finger elsewhere than on the handle scrolls, and a tap moves the mix.
-  plot.overlay.addEventListener("pointerdown", (event) => event.pointerType === "mouse" && !event.button && handles.follow(event, 0, true));
-  plot.overlay.addEventListener("click", (event) => move(0, plot.at(event)));
+  handles.pressAnywhere();
 
   function render() {
     if (!plot.layout) return;

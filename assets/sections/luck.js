@@ -2,12 +2,12 @@ import { set, values, watch } from "essay/runtime/channel.js";
 import { describeFrame, drawCircle } from "essay/figures/circle.js";
 import { figure, nextPaint } from "essay/figures/figure.js";
 import { Track } from "essay/figures/frames.js";
+import { keySteps } from "essay/figures/handles.js";
 import { DOTTED, label, line, marks } from "essay/figures/shapes.js";
 import { travel } from "essay/runtime/places.js";
 import { number, percent, showHtml } from "essay/runtime/text.js";
 
-const REACH = 24; // pixels within which the pointer picks a dot
-const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const PICK_RADIUS = 24; // pixels within which the pointer picks a dot
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 async function openInTraining(opening, from) {
@@ -48,8 +48,8 @@ function bindPicking(readout, figures, { name, runsOf, stepped = (index, [dx, dy
     const [x, y] = plot.pixels(plot.at(event));
     const distances = runs.map((run) => plot.pixels(run.at)).map(([left, top]) => Math.hypot(left - x, top - y));
     const nearest = Math.min(...distances);
-    if (nearest <= REACH) pick(distances.indexOf(nearest));
-    return nearest <= REACH;
+    if (nearest <= PICK_RADIUS) pick(distances.indexOf(nearest));
+    return nearest <= PICK_RADIUS;
   }
 
   // Where A and B kept different starts, the reader chooses between them.
@@ -62,7 +62,7 @@ function bindPicking(readout, figures, { name, runsOf, stepped = (index, [dx, dy
 
   function onKey(event) {
     if (event.altKey || event.metaKey || !runs.length) return;
-    const direction = DIRECTIONS[event.key]?.map((along) => along * (event.shiftKey ? 5 : 1));
+    const direction = keySteps(event);
     if (direction) pick(index === null ? 0 : clamp(stepped(index, direction), 0, runs.length - 1));
     else if (event.key === "Home" || event.key === "End") pick(event.key === "Home" ? 0 : runs.length - 1);
     else if (event.key === "Enter") openPicked();

@@ -60,6 +60,10 @@ def test_the_plane_follows_a_drag_the_sliders_and_the_form(open_essay):
     assert_slopes(essay, distances, Options(80, 0.4, "similarity"))
     assert essay.text("cl-way-negative") == "left alone"
 
+    for key, gamma in (("End", "256"), *[("ArrowLeft", each) for each in ("200", "160", "130", "100", None)]):
+        section.get_by_label("Scale γ").press(key)
+        assert essay.link.get("cl_gamma") == gamma  # the last is the default again
+
     before = essay.picture("distances")
     section.get_by_label("Scale γ").fill("0.3")
     section.get_by_label("Margin μ").fill("0.5")

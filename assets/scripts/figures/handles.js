@@ -1,10 +1,15 @@
 // Points of a figure that the reader moves by mouse, touch or arrow keys. They follow the pointer here,
 // without waiting for the server.
+import { LEAST_DRAG } from "essay/runtime/presses.js";
 import { number } from "essay/runtime/text.js";
 
 const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const LEAST_APART = 14; // pixels
-const LEAST_DRAG = 3;
+
+// The steps [x, y] that an arrow key asks for, five with Shift. Nothing for other keys, or the browser's shortcuts.
+export function keySteps({ key, shiftKey, altKey, metaKey }) {
+  return altKey || metaKey ? undefined : KEYS[key]?.map((along) => along * (shiftKey ? 5 : 1));
+}
 
 export class Handles {
   /**
@@ -37,13 +42,19 @@ export class Handles {
       return element;
     });
     figure.overlay.append(...this.elements);
-    this.onFit = () => this.place(this.points);
-    figure.slot.addEventListener("fit", this.onFit);
+    figure.slot.addEventListener("fit", () => this.place(this.points));
   }
 
-  remove() {
-    this.figure.slot.removeEventListener("fit", this.onFit);
-    for (const element of this.elements) element.remove();
+  // For a figure with one handle. A mouse drags it from anywhere. A finger elsewhere scrolls, and a tap moves it there.
+  pressAnywhere() {
+    const { overlay } = this.figure;
+    overlay.classList.add("inspectable");
+    overlay.addEventListener("pointerdown", (event) => event.pointerType === "mouse" && !event.button && this.follow(event, 0, true));
+    overlay.addEventListener("click", (event) => {
+      this.grab?.(0);
+      this.move(0, this.figure.at(event));
+    });
+    return this;
   }
 
   place(points) {
@@ -92,7 +103,7 @@ export class Handles {
     const moveTo = (at) => this.move(index, this.figure.at(at).map((value, axis) => value + offset[axis]));
     const listening = new AbortController();
     const on = (type, listener) =>
-      window.addEventListener(type, (at) => at.pointerId === event.pointerId && listener(at), listening);
+      window.addEventListener(type, (at) => at.pointerId === event.pointerId && listener(at), { signal: listening.signal });
     const letGo = () => {
       listening.abort();
       this.held = null;
@@ -119,12 +130,12 @@ export class Handles {
   }
 
   nudge(event, index) {
-    if (!(event.key in KEYS) || event.altKey || event.metaKey || this.held) return;
+    const steps = keySteps(event);
+    if (!steps || this.held) return;
     event.preventDefault();
     event.stopPropagation();
-    const distance = this.keyStep * (event.shiftKey ? 5 : 1);
     this.grab?.(index);
-    this.points = this.points.with(index, this.points[index].map((value, axis) => value + distance * KEYS[event.key][axis]));
+    this.points = this.points.with(index, this.points[index].map((value, axis) => value + this.keyStep * steps[axis]));
     this.move(index, this.points[index]);
     this.release?.();
   }

@@ -13,16 +13,7 @@ export class Plane {
       const ranges = [figure.view.model.x_range, figure.view.model.y_range];
       set({ [param]: rounded(point.map((value, axis) => Math.min(Math.max(value, ranges[axis].start), ranges[axis].end))) });
     };
-    this.handles = new Handles(figure, [{ name, look: "start" }], { keyStep, move, grab });
-    figure.overlay.classList.add("inspectable");
-    // A mouse drags from anywhere. A finger elsewhere than on the handle scrolls, and a tap moves the start.
-    figure.overlay.addEventListener("pointerdown", (event) => {
-      if (event.pointerType === "mouse" && !event.button) this.handles.follow(event, 0, true);
-    });
-    figure.overlay.addEventListener("click", (event) => {
-      grab();
-      move(0, figure.at(event));
-    });
+    this.handles = new Handles(figure, [{ name, look: "start" }], { keyStep, move, grab }).pressAnywhere();
   }
 
   // `path` and `moves` hold x, y for each step.

@@ -3,9 +3,15 @@ import { call, defaults, offline, set, values, watch } from "essay/runtime/chann
 import { notify } from "essay/runtime/notes.js";
 import { showHtml } from "essay/runtime/text.js";
 
+// Two digits, except that the stops nearest to the default and to the top give those exactly.
+function readLog({ value, max, step, dataset }) {
+  const exact = [defaults[dataset.param], 10 ** max].find((stop) => Math.abs(Math.log10(stop) - value) < step / 2);
+  return Number(exact?.toPrecision(6) ?? (10 ** value).toPrecision(2));
+}
+
 function read(control) {
   if (control.type === "checkbox") return control.checked;
-  if ("log" in control.dataset) return Number((10 ** control.value).toPrecision(2));
+  if ("log" in control.dataset) return readLog(control);
   return control.value === "" || Number.isNaN(Number(control.value)) ? control.value : Number(control.value);
 }
 

@@ -2,7 +2,7 @@
 import { settled } from "essay/runtime/channel.js";
 
 const HANDLE_REACH = 22; // pixels, as a handle's own size
-const LEAST_DRAG = 3;
+export const LEAST_DRAG = 3; // pixels; a shorter move is a click
 
 const distance = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
 
