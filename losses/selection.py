@@ -39,7 +39,7 @@ def _kernel(values: Array, k: int) -> Array:
 def _network_on_shortlist(values: Array, k: int) -> Array:
     """Deal the classes into groups. The k largest values all lie in the k groups that peak highest."""
     *examples, classes = values.shape
-    # The network then sees the peaks twice and k groups once. This many groups make that least.
+    # The network sees 2 · groups + k · classes / groups values, which is least at this number of groups.
     groups = k * max(1, round(math.sqrt(classes / (2 * k))))
     size = math.ceil(classes / groups)
     if 2 * groups + k * size < classes:

@@ -6,8 +6,7 @@ import numpy as np
 import param
 
 from losses.catalog import CATALOG
-
-DECIMALS = 3
+from losses.experiments.settings import LINK_DECIMALS
 
 
 class Numbers(param.Parameter):
@@ -46,7 +45,7 @@ def as_tuples(numbers: Any) -> Any:
     """An array as a `Numbers` value."""
     if isinstance(numbers, list) or (not isinstance(numbers, float) and np.ndim(numbers)):
         return tuple(map(as_tuples, numbers))
-    return round(float(numbers), DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
+    return round(float(numbers), LINK_DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
 
 
 def to_text(value: Any) -> str:
@@ -69,7 +68,7 @@ def from_text(field: Any, text: str) -> Any:
     if not text and field.allow_None:
         return None
     if isinstance(field, Numbers):
-        numbers = [_within(field.bounds, round(float(part), DECIMALS)) for part in text.split(",")]
+        numbers = [_within(field.bounds, round(float(part), LINK_DECIMALS)) for part in text.split(",")]
         return as_tuples(np.reshape(numbers, np.shape(field.default)).tolist())
     return _within(field.bounds, int(text) if isinstance(field, param.Integer) else float(text))
 

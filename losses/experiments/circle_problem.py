@@ -29,12 +29,6 @@ class Sample(NamedTuple):
     labels: np.ndarray  # (n,)
 
 
-class Population(NamedTuple):
-    angles: np.ndarray  # (n,)
-    labels: np.ndarray  # (n,)
-    masses: np.ndarray  # (n,), adding up to 1
-
-
 def uniforms(seed: int | tuple[int, ...], shape: tuple[int, ...]) -> np.ndarray:
     """Numbers in [0, 1) that never change: NumPy promises that of PCG64's bits, but not of `Generator`."""
     return (np.asarray(np.random.PCG64(seed).random_raw(shape)) >> 11) * 2.0**-53
@@ -109,11 +103,6 @@ class CircleProblem:
         """The share of each label at an angle."""
         return self.mixes[self.segment_at(angle)]
 
-    def ranks_at(self, weights: ArrayLike, angle: ArrayLike, model: Model | None = None) -> np.ndarray:
-        """For each class, how many others score at least as high at an angle: 0 is first."""
-        model = model or Model.of(weights)
-        return _ranks(_leads(model.checked(weights)), model.features(angle))
-
     def arcs(self, weights: ArrayLike, model: Model | None = None) -> Arcs:
         """Cut the circle at the segment edges, and wherever two classes score the same."""
         model = model or Model.of(weights)
@@ -170,20 +159,9 @@ class CircleProblem:
     def sample(self, size: int, seed: int) -> Sample:
         """Labelled points, the same on every machine. A larger sample begins with the smaller one."""
         where, which = uniforms(seed, (size, 2)).T
-        angles = self._quantile(where)
+        angles = np.interp(where * len(self.mixes), np.arange(self.edges.size), self.angles)
         labels = (which[:, None] >= self.mixes.cumsum(axis=1)[self.segment_at(angles), :2]).sum(axis=1)
         return Sample(angles, ARROWS.features(angles), labels)
-
-    def population(self) -> Population:
-        """The distribution itself as weighted points: the midpoint rule, once for each label that occurs."""
-        nodes = 400 * len(self.mixes)
-        angles = self._quantile((np.arange(nodes) + 0.5) / nodes)
-        masses = self.mix_at(angles) / nodes
-        node, labels = np.nonzero(masses)
-        return Population(angles[node], labels, masses[node, labels])
-
-    def _quantile(self, fractions: np.ndarray) -> np.ndarray:
-        return np.interp(fractions * len(self.mixes), np.arange(self.edges.size), self.angles)
 
 
 PAPER_PROBLEM = CircleProblem()

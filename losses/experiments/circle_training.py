@@ -47,6 +47,14 @@ def phases_on_circle(
     return phases
 
 
+def train_on(
+    loss: Loss, k: int, weights: np.ndarray, settings: Settings, problem: CircleProblem, model: Model
+) -> Phase:
+    """One more phase from a model's own weights, (3, features)."""
+    start = np.pad(weights, ((0, 0), (0, padded(model).size - model.size))).astype(np.float32)
+    return _phase(loss, k, start.tobytes(), replace(settings, warm_start=False), problem, model)
+
+
 @lru_cache(maxsize=64)  # playback, the text and B's warm start all ask for the same phases
 def _phase(
     loss: Loss, k: int, start: bytes, settings: Settings, problem: CircleProblem, model: Model

@@ -17,7 +17,7 @@ FARTHEST = 2  # in cosine distance
 DESCENT_STEPS = 160
 _DESCENT_STEP_SIZE = 0.02  # on the loss over gamma, so that a path keeps its pace at any gamma
 LABELS = np.repeat(np.arange(3), 4)
-# Well mixed, and yet it gathers at gamma = 1. At 80 it jams.
+# From these angles the classes separate at gamma = 1, but training gets stuck at gamma = 80.
 OPENING_ANGLES = (228, 156, 26, 269, 132, 189, 55, 242, 74, 358, 143, 116)
 TRAINING_STEPS = 200
 _TRAINING_STEP_SIZE = 0.05  # radians

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from losses.experiments.circle_problem import PAPER_PROBLEM, CircleProblem, uniforms
+from losses.experiments.settings import LINK_DECIMALS
 
 _FIRST_DRAW = 10_000
 _ROUNDS = 60
@@ -22,9 +23,9 @@ class Frontier(NamedTuple):
 
 
 def _unbeaten(problem: CircleProblem, weights: np.ndarray) -> Frontier:
-    # Shifting or scaling all three arrows changes no ranking. Three decimals are what a link stores.
+    # Shifting or scaling all three arrows changes no ranking.
     weights = weights - weights.mean(axis=1, keepdims=True)
-    weights = (2 * weights / abs(weights).max(axis=(1, 2), keepdims=True)).round(3)
+    weights = (2 * weights / abs(weights).max(axis=(1, 2), keepdims=True)).round(LINK_DECIMALS)
     arcs = problem.arcs(weights)
     # Rounded, so that float noise on a plateau of one accuracy does not count as a gain.
     top_1, top_2 = (problem.accuracy_of(arcs, k).round(9) for k in (1, 2))

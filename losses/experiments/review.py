@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from losses.catalog import Loss
-from losses.experiments.batches import Phase
-from losses.experiments.circle_training import phases_on_circle
+from losses.experiments.batches import Phase, tie_coinciding
+from losses.experiments.circle_model import ARROWS
+from losses.experiments.circle_training import phases_on_circle, train_on
 from losses.experiments.presets import STARTS
 from losses.experiments.run import Run
 from losses.experiments.settings import Settings
@@ -20,7 +21,7 @@ _PATIENT = ((Settings.steps, Settings.step_size), (2000, Settings.step_size), (2
 
 
 class Ending(NamedTuple):
-    """Where one loss of a run with three arrows ends. Accuracies are fractions."""
+    """Where one loss of a run ends. Accuracies are fractions."""
 
     loss: Loss
     weights: np.ndarray
@@ -41,7 +42,7 @@ class Cause(NamedTuple):
 
 
 def ending(run: Run, loss: Loss) -> Ending:
-    last = _last_phase(run, loss)
+    last = phases_on_circle(loss, run.k, run.start, run.settings, run.problem, run.model)[-1]
     weights = run.train(loss)[-1]
     arcs = run.problem.arcs(weights)
     top_1, top_2 = (float(run.problem.accuracy_of(arcs, k)) for k in (1, 2))
@@ -49,10 +50,6 @@ def ending(run: Run, loss: Loss) -> Ending:
     unsettled = not broke and _is_moving(last, run.settings) and _goes_on(run, loss, last, weights)
     coinciding = len(np.unique(weights, axis=0)) < 3
     return Ending(loss, weights, top_1, top_2, run.problem.misses_of(arcs), coinciding, broke, unsettled)
-
-
-def _last_phase(run: Run, loss: Loss) -> Phase:
-    return phases_on_circle(loss, run.k, run.start, run.settings, run.problem)[-1]
 
 
 def _is_moving(phase: Phase, settings: Settings) -> bool:
@@ -66,11 +63,11 @@ def _is_moving(phase: Phase, settings: Settings) -> bool:
 
 def _goes_on(run: Run, loss: Loss, last: Phase, weights: np.ndarray) -> bool:
     """Train on for one phase with the default steps, and see."""
-    settings = replace(run.settings, steps=Settings.steps, step_size=Settings.step_size, warm_start=False)
-    more = replace(run, start=tuple(map(tuple, weights.tolist())), settings=settings)
-    both = np.stack([weights, more.train(loss)[-1]])
+    settings = replace(run.settings, steps=Settings.steps, step_size=Settings.step_size)
+    more = train_on(loss, run.k, weights, settings, run.problem, run.model)
+    both = np.stack([weights, tie_coinciding(more.ends[0, :, : run.model.size])])
     change = max(np.ptp(run.problem.accuracy(both, k)) for k in (1, 2))
-    return bool(change >= NOTABLE and last.objective[0] - _last_phase(more, loss).objective[0] > _LOWER)
+    return bool(change >= NOTABLE and last.objective[0] - more.objective[0] > _LOWER)
 
 
 def settling(run: Run) -> Run | None:
@@ -101,7 +98,8 @@ def rescue(run: Run, end: Ending) -> tuple[Run, Ending] | None:
 def cause(run: Run, behind: Ending, ahead: Ending) -> Cause:
     segment = int((behind.misses - ahead.misses).sum(axis=1).argmax())
     label = int(behind.misses[segment].argmax())
-    if behind.coinciding:  # a class that only ties for last is not first on the other side
+    # Only an arrow that is last on one side is first on the other, and not if it merely ties for last.
+    if behind.coinciding or run.model != ARROWS:
         return Cause(segment, label, ())
     cuts, ranks, segments = run.problem.arcs(behind.weights)
     missed = (segments == segment) & (ranks[:, label] >= 2)

@@ -10,6 +10,7 @@ from losses.experiments.presets import DEFAULT_SEED
 
 SOFTMAX = CATALOG["softmax_cross_entropy"]
 MAX_SAMPLE_SIZE = 1000
+LINK_DECIMALS = 3  # sweeps round their arrows as a link does, so that the link opens the same run
 
 
 @dataclass(frozen=True)

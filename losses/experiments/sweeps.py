@@ -9,23 +9,22 @@ from losses.catalog import Loss
 from losses.experiments.batches import Batch, Runs, batch_size, join
 from losses.experiments.circle_model import ARROWS
 from losses.experiments.circle_problem import PAPER_PROBLEM, CircleProblem, uniforms
-from losses.experiments.settings import Settings, needs_warm_start
+from losses.experiments.settings import LINK_DECIMALS, Settings, needs_warm_start
 
 FRESH_SEEDS = range(1000, 1200)
 EXTRA_STARTS = 5
 MAP_AXIS = (np.arange(32) - 15.5) / 4  # the centres of 32 cells that span −4 to 4
-_LINK_DECIMALS = 3  # a start is rounded as a link stores it, so that the link opens the same run
 
 
 def random_starts(count: int, seed: int) -> np.ndarray:
     """Starts (count, 3, 2) with coordinates uniform within ±2, independent of the seed's sample."""
-    return (4 * uniforms((seed, 1), (count, 3, 2)) - 2).round(_LINK_DECIMALS)
+    return (4 * uniforms((seed, 1), (count, 3, 2)) - 2).round(LINK_DECIMALS)
 
 
 def _best_runs(
     batch: Batch, loss: Loss, k: int, start: ArrayLike, settings: Settings, extra_starts: int
 ) -> Runs:
-    start = ARROWS.checked(start).round(_LINK_DECIMALS)
+    start = ARROWS.checked(start).round(LINK_DECIMALS)
     first = batch.train(loss, k, start, warm=needs_warm_start(loss, k, settings))
     if not extra_starts or loss.is_convex(k):
         return first
@@ -67,7 +66,7 @@ def runs_from(
     loss: Loss, k: int, starts: ArrayLike, settings: Settings, problem: CircleProblem = PAPER_PROBLEM
 ) -> Iterator[Runs]:
     """Train from each of the starts (N, 3, 2) on one sample, never with a warm start."""
-    starts, size = ARROWS.checked(starts).round(_LINK_DECIMALS), batch_size(settings)
+    starts, size = ARROWS.checked(starts).round(LINK_DECIMALS), batch_size(settings)
     for first in range(0, len(starts), size):
         part = starts[first : first + size]
         yield Batch([settings.seed] * len(part), settings, problem).train(loss, k, part, warm=False)

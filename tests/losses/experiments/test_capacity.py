@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,9 @@ from losses.experiments import (
 )
 from losses.experiments.batches import linear_objective
 from losses.experiments.capacity import accuracies, climb, reordered_top_1
+from losses.experiments.review import ending
 from losses.experiments.trainer import Task, advance, begin, objective_value
+from tests.losses.experiments.by_hand import population
 
 RUNGS = json.loads((Path(__file__).parents[2] / "reference" / "capacity.json").read_text())["rungs"]
 RUN = Run((SOFTMAX, CATALOG["truncated_top_k_entropy"]), 2, STARTS["spread"], Settings())
@@ -51,7 +54,7 @@ def test_accuracy_matches_the_reference(rung):
 @every_rung
 def test_the_trainer_reaches_the_optimum_of_softmax(rung):
     model, best = Model(rung["capacity"]), rung["softmax_on_the_distribution"]
-    angles, labels, masses = PAPER_PROBLEM.population()
+    angles, labels, masses = population(PAPER_PROBLEM)
     task = Task((model.features(angles).T, labels), masses, 1e-3, Settings.step_size, Settings.steps)
     objective = linear_objective(SOFTMAX.bind(2))
     weights = advance(objective, begin(model.from_arrows(RUN.start)), task, task.steps).params
@@ -88,6 +91,13 @@ def test_a_rung_is_the_run_that_train_on_circle_gives():
         alone = train_on_circle(RUN.pair[1], 2, RUN.start, Settings(seed=7), model=rung.model)
         np.testing.assert_array_equal(alone[0], rung.model.from_arrows(RUN.start).astype(np.float32))
         np.testing.assert_allclose(alone[-1], rung.pair[1], atol=1e-6)
+
+
+def test_a_run_is_reviewed_with_its_own_model():
+    run = replace(RUN, model=Model(2))
+    end = ending(run, SOFTMAX)
+    assert end.top_2 > 0.95 and not end.unsettled
+    assert ending(replace(run, settings=Settings(step_size=0.01, steps=20)), SOFTMAX).unsettled
 
 
 @pytest.mark.parametrize("rung", RUNGS[:3], ids=lambda rung: rung["capacity"])

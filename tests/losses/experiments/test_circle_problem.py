@@ -65,8 +65,6 @@ def test_arcs_cover_the_circle_with_one_ranking_and_one_segment_each(problem):
 
 
 def test_one_direction():
-    assert PAPER.ranks_at([[1, 0], [0, 1], [-1, 0]], 0.1).tolist() == [0, 1, 2]
-    assert PAPER.ranks_at([[1, 0], [1, 0], [0, 1]], 0.1).tolist() == [1, 1, 2]
     assert PAPER.mix_at(np.pi).tolist() == [0.7, 0.3, 0]
     assert PAPER.mix_at(-0.1).tolist() == [0, 0, 1]
     assert PAPER.mix_at(2 * np.pi).tolist() == [1, 0, 0]

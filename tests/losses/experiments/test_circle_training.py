@@ -21,6 +21,7 @@ from losses.experiments import (
 )
 from losses.experiments.batches import linear_objective
 from losses.experiments.trainer import Task, advance, begin, objective_value
+from tests.losses.experiments.by_hand import population, ranks_at
 
 REFERENCE = json.loads((Path(__file__).parents[2] / "reference" / "circle_problem.json").read_text())
 OPTIMA = REFERENCE["population_optimum"]
@@ -36,7 +37,7 @@ def trained(loss, start="spread", settings=DEFAULTS):
 
 @pytest.mark.parametrize("case", OPTIMA["cases"], ids=lambda case: f"{case['loss']}{case['options']}")
 def test_the_trainer_reaches_the_optima_on_the_distribution(case):
-    angles, labels, masses = PAPER.population()
+    angles, labels, masses = population(PAPER)
     task = Task(
         (ARROWS.features(angles).T, labels),
         masses,
@@ -67,10 +68,10 @@ def test_only_the_trap_catches_the_truncated_loss_without_a_warm_start():
 def test_softmax_wins_s2_at_the_price_of_s4_and_the_truncated_loss_does_not():
     s2, s4 = (np.linspace(*PAPER.angles[segment : segment + 2], 100) for segment in (1, 3))
     by_softmax, by_truncated = trained(SOFTMAX), trained(TRUNCATED)
-    assert (PAPER.ranks_at(by_softmax, s2)[:, ORANGE] == 0).all()
-    assert (PAPER.ranks_at(by_softmax, s4)[:, ORANGE] == 2).mean() > 1 / 3
-    assert (PAPER.ranks_at(by_truncated, s2)[:, ORANGE] == 1).mean() > 0.8
-    assert (PAPER.ranks_at(by_truncated, s4)[:, ORANGE] < 2).mean() > 0.8
+    assert (ranks_at(by_softmax, s2)[:, ORANGE] == 0).all()
+    assert (ranks_at(by_softmax, s4)[:, ORANGE] == 2).mean() > 1 / 3
+    assert (ranks_at(by_truncated, s2)[:, ORANGE] == 1).mean() > 0.8
+    assert (ranks_at(by_truncated, s4)[:, ORANGE] < 2).mean() > 0.8
     assert PAPER.accuracy(by_truncated, 1) < PAPER.accuracy(by_softmax, 1) - 0.2
 
 
