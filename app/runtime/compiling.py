@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemBytecodeCache
 from platformdirs import user_cache_path
 
 _THRESHOLD = "jax_persistent_cache_min_compile_time_secs"
-_thresholds: list[float] = []  # as each thread in `unwritten` found it
+_thresholds: list[float] = []  # a stack of earlier values, whose last pop restores the original
 _lock = threading.Lock()
 
 

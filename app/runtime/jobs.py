@@ -24,7 +24,7 @@ class Lane:
         self._around_step = around_step
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=name)
         self._running = running
-        self._capacity = running + waiting
+        self._most_jobs = running + waiting
         self._slots = asyncio.Semaphore(running)
         self._awaiting_idle = asyncio.Lock()
         self.jobs = 0
@@ -35,8 +35,12 @@ class Lane:
         return max(0, self.jobs - self._running + 1)
 
     @property
+    def has_queue(self) -> bool:
+        return self.jobs > self._running
+
+    @property
     def is_full(self) -> bool:
-        return self.jobs >= self._capacity
+        return self.jobs >= self._most_jobs
 
     async def idle_moment(self) -> None:
         """Wait until this lane has no job and few readers are dragging. Callers take turns."""

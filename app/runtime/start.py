@@ -1,12 +1,19 @@
 """The last steps before a process takes readers, whichever way it is served."""
 
 import gc
+import logging
 import sys
 
 from app.runtime.page import Page
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Bokeh warns if it sweeps up sessions just as a tab closes, although its next sweep takes that one."""
+    return "came back to life" not in record.getMessage()
+
+
 def get_ready(page: Page) -> None:
+    logging.getLogger("bokeh.server.contexts").addFilter(_is_news)
     page.variables({})  # renders the essay
     # What exists by now stays for good, and scanning it would stall every reader at each collection.
     gc.freeze()

@@ -20,7 +20,7 @@ PRESETS = {
     "Where the β hinge fails": {"mix": (60, 22, 18), "b": "top_k_hinge_beta", "k": 2},
 }
 
-section = Section("calibration", further=True, facts=lambda: {"presets": PRESETS}, compiles_for=("pair", "k"))
+section = Section("calibration", facts=lambda: {"presets": PRESETS}, compiles_for=("pair", "k"))
 
 
 def shares_of(mix: tuple[float, ...]) -> np.ndarray:

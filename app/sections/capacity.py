@@ -58,9 +58,7 @@ def outdated(run: Run) -> Update:
 
 @section.view(keep=16, lane=RUNGS)
 def rungs(run: Run) -> Iterator[Update]:
-    trained: list[Rung] = []
-    for batch in climb(run, [run.settings.seed]):
-        trained += batch
+    trained = [rung for batch in climb(run, [run.settings.seed]) for rung in batch]
     yield Update(data={"rungs": [_shown(run, rung) for rung in trained]})
 
 

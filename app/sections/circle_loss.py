@@ -24,9 +24,7 @@ DISC = Axes((-1.14, 1.14), (-1.14, 1.14))
 RULER = np.linspace((0.25, 1.1), (1.85, 1.6), 7)
 
 
-section = Section(
-    "circle-loss", further=True, facts=lambda: {"points": len(LABELS)}, compiles_for=("cl_form",)
-)
+section = Section("circle-loss", facts=lambda: {"points": len(LABELS)}, compiles_for=("cl_form",))
 
 
 def _boundary(margin: float) -> list[Shape]:

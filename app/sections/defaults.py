@@ -6,13 +6,13 @@ from app.state import State
 from losses.experiments import Run
 
 
-def values_of(run: Run) -> dict[str, Any]:
+def run_values(run: Run) -> dict[str, Any]:
     """The state's values that give this run."""
     return {"a": run.pair[0].key, "b": run.pair[1].key, "k": run.k, "start": run.start} | vars(run.settings)
 
 
 def default_values() -> dict[str, Any]:
-    return values_of(State().run)
+    return run_values(State().run)
 
 
 def is_default(run: Run) -> bool:

@@ -75,7 +75,7 @@ def _picture(found: dict[Model, "Comparison"]) -> Update:
     return Update(figures=figures | {"letter-gain": gain_by_size(results, K)}, text=text)
 
 
-def letter_opening(a: str, b: str) -> Update:
+def letter_clearing(a: str, b: str) -> Update:
     """Clear the last pair's results, before the new job has its turn."""
     names = {
         f"letter-name-{side}": _prose().name(CATALOG[key]) for side, key in zip("ab", (a, b), strict=True)
@@ -102,5 +102,5 @@ def letter_results(a: str, b: str) -> Iterator[Update]:
 
 
 def register(section: Section) -> None:
-    section.view(keep=32)(letter_opening)
+    section.view(keep=32)(letter_clearing)
     section.view(keep=32, lane=LETTERS, status="letter-progress")(letter_results)

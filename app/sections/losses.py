@@ -33,7 +33,7 @@ def _facts() -> dict[str, object]:
     return {"catalog": CATALOG, "presets": presets}
 
 
-section = Section("losses", further=True, facts=_facts, compiles_for=("pair", "scores_k"))
+section = Section("losses", facts=_facts, compiles_for=("pair", "scores_k"))
 
 
 def _pushes(loss: Loss, k: int, scores: tuple[float, ...]) -> Pushes | None:

@@ -36,7 +36,7 @@ def _facts() -> dict[str, object]:
     return {"uploads": uploads_enabled(), "loss": CATALOG[state.code_loss], "k": state.code_k}
 
 
-section = Section("real-data", further=True, facts=_facts)
+section = Section("real-data", facts=_facts)
 letters.register(section)
 
 
@@ -61,7 +61,7 @@ def greeting(real_resumed: bool) -> Update:
 
 
 @section.view()
-def opening(real_job: Job | None) -> Update:
+def clearing(real_job: Job | None) -> Update:
     """Clear what no longer holds, before the new job has its turn."""
     if real_job is None:
         return Update()
@@ -91,7 +91,7 @@ def on_large_upload(large_upload_job: UploadJob) -> Iterator[Update]:
 @section.view(lane=PREVIEWS)
 def while_queued(large_upload_job: UploadJob) -> Iterator[Update]:
     """Read a file that must wait, so that a refusal or a question does not wait with it."""
-    if LARGE_TABLES.ahead and (data := large_upload_job.upload.data):
+    if LARGE_TABLES.has_queue and (data := large_upload_job.upload.data):
         yield from _with_errors_told(_read(data, large_upload_job), large_upload_job)
 
 
@@ -190,7 +190,7 @@ def _short(name: str) -> str:
 
 @section.action
 def resume(state: State, roles: str | None, classes: int, ended_job: str) -> None:
-    """Take up where the browser is: with a file if there are `roles`, and at rest if its job still holds."""
+    """Restore a new session. `roles` is None if the browser has no file, and `ended_job` is not run again."""
     # The file is asked for only when a job needs it.
     state.hold(None if roles is None else Upload(0), roles or "")
     state.param.update(real_resumed=True, upload_classes=classes)

@@ -7,6 +7,7 @@ import assets
 from app.runtime import section
 from app.sections.prose import TEMPLATES
 from app.state import State
+from app.state.order import FURTHER
 
 
 class Section(section.Section):
@@ -16,14 +17,13 @@ class Section(section.Section):
         self,
         id: str,
         *,
-        further: bool = False,
         facts: Callable[[], dict[str, Any]] = dict,
         compiles_for: tuple[str, ...] = (),
     ) -> None:
         path = f"sections/{id}.js"
         script = assets.read(path) if (assets.ROOT / path).is_file() else None
         super().__init__(id, State, script=script, compiles_for=compiles_for)
-        self.further = further  # past the main story: nothing is computed or sent until the reader opens it
+        self.further = id in FURTHER
         self.facts = facts  # arguments of the prose's `body` macro
 
     @property

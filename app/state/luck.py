@@ -57,7 +57,7 @@ class LuckState(EssayState):
     )
 
     def _plain_run(self, **changes: int) -> Run:
-        """Opening a run sets Training's sample, start and warm start, so no figure here may follow those."""
+        """Without Training's sample and starts: clicking a dot sets those, and must not restart a sweep."""
         settings = Settings(regularization=self.regularization, step_size=self.step_size, steps=self.steps)
         return Run(self.pair, self.k, STARTS["spread"], replace(settings, **changes), self.problem)  # type: ignore[arg-type]
 

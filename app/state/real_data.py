@@ -54,7 +54,7 @@ class RealDataState(EssayState):
 
     # These have no `doc`, which keeps them out of links.
     real_resumed = param.Boolean(default=False)  # the browser has said what it shows; until then nothing runs
-    real_resting = param.Boolean(default=False)  # the job is cancelled, or the browser has its result already
+    real_resting = param.Boolean(default=False)  # nothing is to run: it was cancelled, or its result is shown
     arriving = param.Parameter(default=None)  # replaces `upload` only once it is whole
     upload = param.Parameter(default=None)
     upload_roles = param.String(default="")

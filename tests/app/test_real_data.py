@@ -268,6 +268,7 @@ def test_neither_a_small_table_nor_a_refusal_waits_for_large_ones(run, open_tab,
         for tab in large:  # small files, but much work
             run(tab.upload(table() + b"".join(b"\n%d,0,north,c%d" % (i, i % 50) for i in range(100))))
         run(until(lambda: LARGE_TABLES.jobs == 2))
+        assert not LARGE_TABLES.has_queue  # or each would read its file twice
         run(small.upload(table()))
         assert run(small.ended()) == "finished"
         run(small.upload(table() + b"".join(b"\n%d,0,north,c%d" % (i, i % 1001) for i in range(2002)), 10**5))

@@ -21,7 +21,7 @@ def _facts() -> dict[str, Any]:
     }
 
 
-section = Section("luck", further=True, facts=_facts)
+section = Section("luck", facts=_facts)
 
 # A reader's sweeps run in this order. Each `clear` answers at once, so no stale result waits for its turn.
 for name, question in {"samples": samples, "traps": traps, "cost": cost, "data": data}.items():

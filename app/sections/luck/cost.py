@@ -9,7 +9,7 @@ from app.figures import tradeoff
 from app.figures.numbers import percent
 from app.figures.plot import Drawing
 from app.runtime.messages import Update
-from app.sections.defaults import values_of
+from app.sections.defaults import run_values
 from app.sections.luck.progress import PROSE, waiting
 from losses.catalog import CATALOG
 from losses.experiments import Arrows, CircleProblem, Run, find_frontier
@@ -34,7 +34,7 @@ def _chart(run: Run, ends: list[Ending]) -> Update:
             "at": point.tolist(),
             "words": f"{end.loss.label(run.k)}: top-2 {percent(end.top_2)}, top-1 {percent(end.top_1)}",
             # A loss that is neither A nor B opens as B.
-            "openings": [values_of(run) | ({} if picked else {"b": end.loss.key})],
+            "openings": [run_values(run) | ({} if picked else {"b": end.loss.key})],
         }
         for end, picked, point in zip(ends, sides, points, strict=True)
     ]

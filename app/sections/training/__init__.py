@@ -12,7 +12,7 @@ from app.figures.accuracy_chart import accuracy_chart
 from app.figures.frames import frames, terms
 from app.figures.timeline import Timeline
 from app.runtime.messages import Update
-from app.sections.defaults import values_of
+from app.sections.defaults import run_values
 from app.sections.section import Section
 from app.sections.training import exports
 from app.state import FIELDS, State
@@ -31,7 +31,7 @@ section = Section(
 
 def _id(run: Run) -> str:
     """The same on every server, so that a run keeps playing through a reconnect."""
-    return blake2s(repr(values_of(run)).encode(), digest_size=8).hexdigest()
+    return blake2s(repr(run_values(run)).encode(), digest_size=8).hexdigest()
 
 
 _draw = lru_cache(maxsize=64)(CircleProblem.sample)  # a drag asks for the same sample at every move
@@ -72,7 +72,7 @@ def chart(problem: CircleProblem, steps: int, has_warm_phase: bool) -> Update:
 
 
 @section.view()
-def opening(run: Run) -> Update:
+def announcement(run: Run) -> Update:
     """Announce a run with its first frame. This follows a drag; the rest waits for a pause."""
     sample, start = _sample(run), run.model.from_arrows([run.start])
     leaders = [SOFTMAX if run.is_warmed(loss) else loss for loss in run.pair]
