@@ -8,7 +8,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell first: the whole browser spends half a second on its own toolbar for each new window.
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -25,7 +26,7 @@ def install():
         if on_path() or Path(playwright.chromium.executable_path).exists():
             return
     if shutil.which("apt-get") and os.geteuid() == 0:
-        subprocess.call("apt-get update -qq && apt-get install -y -qq chromium", shell=True)
+        subprocess.call("apt-get update -qq && apt-get install -y -qq chromium-headless-shell", shell=True)
     if not on_path():
         subprocess.check_call([sys.executable, "-m", "playwright", "install", "chromium"])
 

@@ -3,7 +3,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser import chromium
 from tests.browser.essay import Essay
-from tests.browser.servers import SERVE, serving
+from tests.browser.servers import COLD_SERVE, serving
 
 
 @pytest.fixture(scope="package")
@@ -12,9 +12,9 @@ def browser():
         yield chromium.launch(playwright)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server():
-    with serving(*SERVE) as running:
+    with serving(*COLD_SERVE) as running:
         yield running
 
 

@@ -18,6 +18,7 @@ import psutil
 
 ROOT = Path(__file__).parents[2]
 SERVE = (sys.executable, "-m", "app.commands", "serve")
+COLD_SERVE = (sys.executable, "-m", "tests.browser.without_warm_up", "serve")
 # -P keeps the checkout off the path, as the `panel` command does.
 PANEL_SERVE = (sys.executable, "-P", "-m", "panel", "serve", "app")
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.benchmarks.delay import delayed
 from tests.browser.essay import Essay
 from tests.browser.nginx import proxying
-from tests.browser.servers import PANEL_SERVE, SERVE, copy_project, free_port, serving
+from tests.browser.servers import COLD_SERVE, PANEL_SERVE, SERVE, copy_project, free_port, serving
 from tests.browser.story import assert_drags
 
 
@@ -76,7 +76,9 @@ def relay(port):
         listener.shutdown()
 
 
-@pytest.mark.parametrize(("command", "path"), [(SERVE, "/"), (PANEL_SERVE, "/app")], ids=["own", "panel"])
+@pytest.mark.parametrize(
+    ("command", "path"), [(COLD_SERVE, "/"), (PANEL_SERVE, "/app")], ids=["own", "panel"]
+)
 def test_a_run_plays_on_while_the_server_is_killed_and_restarted(open_tab, command, path):
     with serving(*command, path=path) as first:
         essay = open_tab(f"{first.url}?seed=7&speed=0.25")
@@ -143,7 +145,7 @@ def test_a_drag_on_a_long_line_sends_moves_early_and_ends_where_it_was_let_go(op
 
 
 def test_losing_one_of_two_replicas_behind_nginx(open_tab):
-    replica = (*SERVE, "--prefix", "/topk")
+    replica = (*COLD_SERVE, "--prefix", "/topk")
     with (
         serving(*replica, path="/topk/") as one,
         serving(*replica, path="/topk/") as other,
@@ -164,7 +166,7 @@ def test_losing_one_of_two_replicas_behind_nginx(open_tab):
 
 
 def test_a_full_server_asks_to_wait_and_a_new_release_reloads(open_tab, tmp_path):
-    with serving(*SERVE, "--max-visitors", "1") as old:
+    with serving(*COLD_SERVE, "--max-visitors", "1") as old:
         early = open_tab(old.url)
         early.visit("one-example")
         essay = open_tab(f"{old.url}?seed=7")

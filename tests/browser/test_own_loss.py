@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.servers import ROOT, SERVE, serving
+from tests.browser.servers import COLD_SERVE, ROOT, serving
 
 SOURCE = """
 import jax
@@ -18,7 +18,7 @@ def squaredError(scores, labels, *, k):
 
 def test_a_readers_own_loss_is_in_every_figure_and_in_the_code(open_essay, tmp_path):
     (tmp_path / "mine.py").write_text(SOURCE)
-    with serving(*SERVE, "--add-loss", f"{tmp_path / 'mine.py'}:squaredError") as server:
+    with serving(*COLD_SERVE, "--add-loss", f"{tmp_path / 'mine.py'}:squaredError") as server:
         essay = open_essay("speed=4&luck_size=20&steps=100", url=server.url)
         page = essay.page
         essay.visit("one-example")
@@ -49,7 +49,7 @@ def test_a_readers_own_loss_is_in_every_figure_and_in_the_code(open_essay, tmp_p
 
 @pytest.mark.parametrize("command", [("serve", "--port", "0"), ("compare", "table.csv")])
 def test_a_loss_that_cannot_be_used_stops_either_command(command):
-    run = [*SERVE[:-1], *command, "--add-loss", "jax.numpy:mean"]
+    run = [*COLD_SERVE[:-1], *command, "--add-loss", "jax.numpy:mean"]
     result = subprocess.run(run, cwd=ROOT, capture_output=True, text=True, timeout=120)
     assert result.returncode == 1
     assert "cannot trace mean(scores, labels, k=1)" in result.stderr and "Traceback" not in result.stderr

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.essay import Essay
-from tests.browser.servers import PANEL_SERVE, copy_project, own_loss, serving
+from tests.browser.servers import PANEL_SERVE, SERVE, copy_project, own_loss, serving
 from tests.browser.story import assert_drags, assert_tells_the_story
 
 
@@ -14,12 +14,9 @@ def context(browser):
         yield context
 
 
-def test_our_own_server_tells_the_story(browser, server):
-    assert_tells_the_story(browser, server.url)
-
-
-def test_panel_serve_tells_the_story(browser):
-    with serving(*PANEL_SERVE, path="/app") as server:
+@pytest.mark.parametrize(("command", "path"), [(SERVE, "/"), (PANEL_SERVE, "/app")], ids=["own", "panel"])
+def test_each_server_tells_the_story(browser, command, path):
+    with serving(*command, path=path) as server:
         assert_tells_the_story(browser, server.url)
         assert server.complaints == [], server.log
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from tests.browser.servers import ROOT, SERVE, eventually, serving
+from tests.browser.servers import COLD_SERVE, ROOT, eventually, serving
 from tests.browser.wire import Closed, Wire, fetch_page
 
 
@@ -28,7 +28,7 @@ print(len([open(os.devnull) for _ in range(make_room(100))]))
 
 
 def test_a_low_hard_limit_is_announced_and_too_many_are_asked_to_wait():
-    with serving(*limited("-n", *SERVE)) as server:
+    with serving(*limited("-n", *COLD_SERVE)) as server:
         places = int(
             re.search(r"256 open files, so each worker takes (\d+) visitors, not 300", server.log)[1]
         )

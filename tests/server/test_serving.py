@@ -17,7 +17,7 @@ from tornado.websocket import WebSocketClosedError
 import assets
 from app.runtime.messages import MAX_BYTES
 from app.runtime.reader import MALFORMED
-from tests.browser.servers import ROOT, SERVE, eventually, own_loss, serving
+from tests.browser.servers import COLD_SERVE, ROOT, SERVE, eventually, own_loss, serving
 from tests.browser.wire import Closed, Wire, fetch, fetch_page, unpack
 
 PLACES = 3
@@ -27,7 +27,7 @@ PLACES = 3
 def deployed():
     settings = {"TOPK_PREFIX": "/a/b/", "TOPK_ORIGIN": "https://essay.test", "TOPK_UPLOADS": "on"}
     flags = ("--max-visitors", str(PLACES), "--uploads", "off")
-    with serving(*SERVE, *flags, path="/a/b/", env=os.environ | settings) as running:
+    with serving(*COLD_SERVE, *flags, path="/a/b/", env=os.environ | settings) as running:
         yield running
 
 
