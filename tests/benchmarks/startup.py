@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from tests.benchmarks.page import BASELINE
+from tests.benchmarks.loading import BASELINE
 from tests.benchmarks.report import Row
 from tests.browser.servers import SERVE, serving
 

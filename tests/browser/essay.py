@@ -78,7 +78,7 @@ class Essay:
 
     @property
     def link(self):
-        """The state that the address holds, once it has caught up. In play, its step is ahead of the server's."""
+        """The state that the address holds, once it has caught up. In play, its step runs ahead."""
         self.settle()
         self.page.wait_for_function(
             """query => {
