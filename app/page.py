@@ -41,7 +41,7 @@ def _own_losses_source() -> list[bytes]:
 @cache
 def _shared_variables() -> dict[str, Any]:
     """The template's variables that are the same for every reader."""
-    compiling.configure(TEMPLATES)
+    compiling.configure()
     # `panel serve app` has no route for our files, so all travel in the page: the modules in its import map.
     scripts = assets.read_all("scripts", ".js")
     early = re.sub(r"(?m)^ *(//.*\n)?", "", scripts.pop("early.js"))  # it stands before the first picture

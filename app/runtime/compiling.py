@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import jax
-from jinja2 import Environment, FileSystemBytecodeCache
+from jinja2 import FileSystemBytecodeCache
 from platformdirs import user_cache_path
 
 _THRESHOLD = "jax_persistent_cache_min_compile_time_secs"
@@ -16,17 +16,28 @@ _thresholds: list[float] = []  # a stack of earlier values, whose last pop resto
 _lock = threading.Lock()
 
 
-def configure(templates: Environment | None = None) -> None:
+def _cache_folder() -> Path:
+    """It holds machine code, so by default it is closed to other users."""
+    folder = Path(jax.config.values["jax_compilation_cache_dir"] or user_cache_path("topk-explainer"))
+    with suppress(OSError):  # on a read-only disk, what is there can still be read
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def template_cache() -> FileSystemBytecodeCache | None:
+    folder = _cache_folder()
+    return FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
+
+
+def configure() -> None:
     """Call it before JAX computes anything, a user's loss included. It starts nothing that a fork breaks."""
     # The page's arrays are tiny, and on a GPU each process would reserve most of the memory.
     if not (jax.config.values["jax_platforms"] or jax.config.values["jax_platform_name"]):
         jax.config.update("jax_platforms", "cpu")
     # Otherwise a drag's small computation would queue behind another reader's long one.
     jax.config.update("jax_cpu_enable_async_dispatch", False)
-    # The cache holds machine code, so its default folder is closed to other users.
-    folder = Path(jax.config.values["jax_compilation_cache_dir"] or user_cache_path("topk-explainer"))
-    with suppress(OSError):  # on a read-only disk, what is there can still be read
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder = _cache_folder()
+    with suppress(OSError):
         # A process that is stopped as it writes leaves an empty entry, which JAX would never replace.
         for entry in folder.glob("*-cache"):
             if entry.stat().st_size == 0:
@@ -34,8 +45,6 @@ def configure(templates: Environment | None = None) -> None:
     if folder.is_dir():
         jax.config.update("jax_compilation_cache_dir", str(folder))
         jax.config.update(_THRESHOLD, 0 if os.access(folder, os.W_OK) else math.inf)
-    if templates and os.access(folder, os.W_OK):
-        templates.bytecode_cache = FileSystemBytecodeCache(str(folder))
 
 
 @contextmanager

@@ -28,9 +28,9 @@ def fields_read(section: Section) -> list[str]:
 
 
 def computed_text() -> dict[str, str]:
-    """The slots that are quick to fill. The others, and those that scripts write, come with the stills."""
+    """The slots that are quick to fill. The others would delay the start, so come with the stills."""
     state = State()
-    views = [view for view in MAIN_VIEWS if view.lane is QUICK]
+    views = [view for view in MAIN_VIEWS if view.lane is QUICK and not view.section.compiles_for]
     updates = [update for view in views for update in view.updates(view.arguments(state))]
     return {name: escape(words) for update in updates for name, words in update.text.items()}
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from app.figures.classes import CLASS_NAMES
 from app.figures.numbers import less, number, percent
+from app.runtime.compiling import template_cache
 from app.state import FIELDS
 from losses.catalog import Loss
 
@@ -32,6 +33,7 @@ def class_name(name: str) -> Markup:
 
 TEMPLATES = Environment(
     loader=PackageLoader("assets", "."),
+    bytecode_cache=template_cache(),
     autoescape=True,
     undefined=StrictUndefined,
     auto_reload=False,
