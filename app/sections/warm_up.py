@@ -1,4 +1,4 @@
-"""Work done ahead of the readers: the main story's default results, and its code for every loss."""
+"""Work done ahead of the readers: the main story's results, its code for every loss, and the tables."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -34,8 +34,18 @@ def _compile_every_loss() -> Iterator[None]:
                     yield
 
 
+def _read_tables() -> Iterator[None]:
+    """Mostly for their libraries, whose import takes longer than the first result."""
+    from losses.tables import digits
+    from losses.tables.letter_recognition import letter_recognition
+
+    letter_recognition()
+    yield
+    digits(components=2)
+
+
 def _warm_up() -> None:
-    for steps in (_keep_default_results(MAIN_VIEWS), _compile_every_loss()):
+    for steps in (_keep_default_results(MAIN_VIEWS), _compile_every_loss(), _read_tables()):
         for _ in steps:
             if not threading.main_thread().is_alive():
                 return  # Python would wait for this thread before it exits
