@@ -1,10 +1,12 @@
 """Work done ahead of the readers: the main story's results, its code for every loss, and the tables."""
 
+import gc
 import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
 
 from app.runtime.section import View
+from app.runtime.start import keep_for_good
 from app.sections import MAIN_VIEWS, SECTIONS
 from app.state import State
 from losses.catalog import CATALOG
@@ -49,6 +51,8 @@ def _warm_up() -> None:
         for _ in steps:
             if not threading.main_thread().is_alive():
                 return  # Python would wait for this thread before it exits
+    gc.collect()
+    keep_for_good()
 
 
 @cache
