@@ -15,7 +15,9 @@ from losses.catalog import Loss
 
 
 def tex(latex: str, display: str = "inline") -> Markup:
-    return Markup(re.sub(r' xmlns="[^"]*"', "", convert(latex, display=display)))
+    mathml = re.sub(r' xmlns="[^"]*"', "", convert(latex, display=display))
+    # TeX parts a function's name from an argument that has no brackets, and MathML does not.
+    return Markup(re.sub(r"(<mi>(?:cos|sin|log)</mi>)(?=<mi|<msub)", r'\1<mspace width="0.17em"/>', mathml))
 
 
 def sentence_case(words: str) -> str:

@@ -127,10 +127,10 @@ function compose(group) {
 async function rasterised(svg) {
   const image = Object.assign(new Image(), { src: URL.createObjectURL(svg) });
   await image.decode();
-  const canvas = new OffscreenCanvas(PNG_SCALE * image.width, PNG_SCALE * image.height);
+  const canvas = Object.assign(document.createElement("canvas"), { width: PNG_SCALE * image.width, height: PNG_SCALE * image.height });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
-  return canvas.convertToBlob();
+  return (await fetch(canvas.toDataURL())).blob(); // toBlob waits up to a second for the browser to be idle
 }
 
 document.addEventListener("click", async ({ target }) => {
