@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.page import WARM_UP_SECONDS, answer_waits, recorded_drag, tab
+from tests.benchmarks.page import answer_waits, recorded_drag, tab
 from tests.benchmarks.report import Row
 from tests.browser import chromium
 from tests.browser.servers import SERVE, serving
@@ -63,7 +63,7 @@ def measure():
         (source := Path(folder, "own.py")).write_text(OWN_LOSS)
         with serving(*SERVE, "--add-loss", f"{source}:own") as server:
             browser, own = chromium.launch(playwright), f"{server.url}?b=own"
-            time.sleep(WARM_UP_SECONDS)
+            server.wait_until_idle()
             yield from letters(browser, server.url, "the server's first reader")
             yield from letters(browser, server.url, "a later reader")
             yield from letters(browser, own, "a user's loss, not yet compiled")

@@ -16,7 +16,7 @@ from tests.benchmarks import crowd
 from tests.benchmarks.page import DRAGS, answer_waits, recorded_drag, tab
 from tests.benchmarks.report import Row
 from tests.browser import chromium
-from tests.browser.servers import PANEL_SERVE, SERVE, eventually, serving
+from tests.browser.servers import PANEL_SERVE, SERVE, serving
 
 ARRIVALS_PER_SECOND = 15
 SETTLING_SECONDS = 3  # from the last arrival until that reader drags too
@@ -34,16 +34,11 @@ def megabytes(process):
     return process.memory_info().rss / 1e6
 
 
-def wait_until_idle(process):
-    eventually(lambda: process.cpu_percent(0.5) < 5, seconds=180)
-
-
 @contextmanager
 def idle_server(command, path="/"):
     with serving(*command, path=path) as server:
-        process = psutil.Process(server.process.pid)
-        wait_until_idle(process)
-        yield server, process
+        server.wait_until_idle()
+        yield server, psutil.Process(server.process.pid)
 
 
 def arrival_seconds(readers):

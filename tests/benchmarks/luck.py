@@ -58,6 +58,7 @@ def measure():
     pair, seeds = [SOFTMAX, TRUNCATED], count()
     with sync_playwright() as playwright, serving(*SERVE) as server:
         browser = chromium.launch(playwright)
+        server.wait_until_idle()
         with tab(browser, f"{server.url}?embed=luck") as essay:
             rest(essay)
             # A changed penalty starts all four sweeps.

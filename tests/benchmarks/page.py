@@ -24,7 +24,6 @@ DRAGS = (
     ("training", "circle-a", "start", (-0.85, 0.2), (0.85, 0.3)),
 )
 DRAG_SECONDS = 2
-WARM_UP_SECONDS = 20  # the server compiles the other losses in the background
 
 
 @contextmanager
@@ -142,7 +141,7 @@ def exporting(browser, url):
 def measure():
     with sync_playwright() as playwright, serving(*SERVE) as server:
         browser = chromium.launch(playwright)
-        time.sleep(WARM_UP_SECONDS)
+        server.wait_until_idle()
         yield from switching(browser, server.url)
         yield from sliding(browser, server.url)
         yield from dragging(browser, server.url, 0)
@@ -152,5 +151,5 @@ def measure():
         yield from playback(browser, server.url, HEAVIEST, "every layer, 1,000 points", 40)
         yield from exporting(browser, server.url)
         with serving(*PANEL_SERVE, path="/app") as panel:
-            time.sleep(WARM_UP_SECONDS)
+            panel.wait_until_idle()
             yield from dragging(browser, panel.url, 0, ", panel serve")

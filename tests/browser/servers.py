@@ -60,6 +60,10 @@ class Server:
     def visitors(self):
         return json.load(urllib.request.urlopen(f"{self.url}healthz"))["visitors"]
 
+    def wait_until_idle(self):
+        """After its start, a server compiles the other losses in the background."""
+        eventually(lambda: psutil.Process(self.process.pid).cpu_percent(0.5) < 5, seconds=180)
+
     @property
     def log(self):
         return self.log_file.read_text()
