@@ -23,7 +23,8 @@ from losses.experiments.trainer import Objective, State, Task, begin, objective_
 # Runs per batch, by padded sample size. Each entry is one compiled function per loss.
 # Larger batches are no faster per run, and would make a single run slower.
 _BATCH_SIZES = {50: 32, 200: 8, 500: 4, MAX_SAMPLE_SIZE: 2}
-_CHUNK = 50  # steps per call
+_CHUNK = 100  # steps per call
+_KEPT_PHASES = 8
 # Two trained arrows coincide if they are nearer than this share of the longest, or than this distance.
 COINCIDING_SHARE, COINCIDING_DISTANCE = 0.01, 0.001
 
@@ -174,6 +175,8 @@ class Batch:
         objective, starts = linear_objective(loss.bind(k)), starts.astype(np.float32)
         key = objective, starts.tobytes()
         if key not in self._phases:
+            if len(self._phases) == _KEPT_PHASES:
+                del self._phases[next(iter(self._phases))]
             states, chunks = _begin(starts[self._rows]), []
             for _ in range(0, self._steps, _CHUNK):
                 states, chunk, values = _record(objective, states, self._task)

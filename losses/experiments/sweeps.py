@@ -1,6 +1,7 @@
 """Sweeps over samples, starts and losses. Each yields batches: to cancel one, stop asking for more."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -67,9 +68,10 @@ def runs_from(
 ) -> Iterator[Runs]:
     """Train from each of the starts (N, 3, 2) on one sample, never with a warm start."""
     starts, size = ARROWS.checked(starts).round(LINK_DECIMALS), batch_size(settings)
+    batch_of = cache(lambda count: Batch([settings.seed] * count, settings, problem))
     for first in range(0, len(starts), size):
         part = starts[first : first + size]
-        yield Batch([settings.seed] * len(part), settings, problem).train(loss, k, part, warm=False)
+        yield batch_of(len(part)).train(loss, k, part, warm=False)
 
 
 def map_of_starts(
