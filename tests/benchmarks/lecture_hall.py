@@ -135,9 +135,10 @@ def clean_up():
 
 
 PARTS = {
+    "100": partial(hall, 100),
     "200": partial(hall, 200, seconds=20, target=100),
     "300": partial(hall, 300),
-    "panel": partial(hall, 40, PANEL_SERVE, "/app", how=" on `panel serve app`"),
+    "panel": partial(hall, 20, PANEL_SERVE, "/app", how=" on `panel serve app`"),
     "clean-up": clean_up,
 }
 
