@@ -24,7 +24,7 @@ def test_each_tip_drags_and_stays_where_it_is_dropped(open_essay):
 
 
 def test_the_circle_keeps_its_scale_until_the_tip_is_let_go(open_essay):
-    essay = open_essay("arrows=6,0,0,2,-2,-2")
+    essay = open_essay("embed=arrows&arrows=6,0,0,2,-2,-2")
     essay.visit("arrows")
     other = centre(essay.handle("arrows", 1))
     essay.page.mouse.move(*centre(essay.handle("arrows", 0)))
@@ -47,7 +47,7 @@ def test_tips_that_coincide_can_each_be_grabbed(open_essay):
 
 
 def test_a_pinned_direction_reads_out_the_scores_and_follows_a_drag(open_essay):
-    essay = open_essay("arrows=1,0,0,-1,-0.5,0.5")
+    essay = open_essay("embed=arrows&arrows=1,0,0,-1,-0.5,0.5")
     section = essay.visit("arrows")
     essay.page.mouse.click(*essay.point("arrows", 0, 0.9))
     assert essay.link["pin"] == "90"
@@ -61,7 +61,7 @@ def test_a_pinned_direction_reads_out_the_scores_and_follows_a_drag(open_essay):
 
 
 def test_each_layer_changes_the_picture_and_changes_it_back(open_essay):
-    essay = open_essay()
+    essay = open_essay("embed=arrows")
     section = essay.visit("arrows")
     plain = essay.picture("arrows")
     for layer in ("2nd guess", "1st guess", "Missed by top 2", "Training points"):

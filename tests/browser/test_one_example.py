@@ -27,7 +27,7 @@ def test_dragging_in_one_plane_moves_both_and_the_numbers_follow(open_essay):
 
 
 def test_a_click_places_the_start_and_descent_returns_to_it(open_essay):
-    essay = open_essay()
+    essay = open_essay("embed=one-example")
     section = essay.visit("one-example")
     essay.page.mouse.click(*essay.point("plane-a", 4, 3))
     assert gaps_of(essay) == pytest.approx([4, 3], abs=0.05)
@@ -38,7 +38,7 @@ def test_a_click_places_the_start_and_descent_returns_to_it(open_essay):
 
 
 def test_every_loss_redraws_its_plane_with_its_own_value(open_essay):
-    essay = open_essay("gaps=0.5,-1.5")
+    essay = open_essay("embed=one-example&gaps=0.5,-1.5")
     essay.visit("one-example")
     pictures = set()
     for key, loss in CATALOG.items():
@@ -50,7 +50,7 @@ def test_every_loss_redraws_its_plane_with_its_own_value(open_essay):
 
 
 def test_at_k_1_the_truncated_loss_is_softmax(open_essay):
-    essay = open_essay()
+    essay = open_essay("embed=one-example")
     essay.visit("one-example")
     assert essay.picture("plane-a") != essay.picture("plane-b")
     essay.page.get_by_label("k", exact=True).select_option("1")

@@ -79,7 +79,7 @@ def test_step_scrub_pause_and_reset(open_essay):
 
 
 def test_the_trap_catches_the_truncated_loss_until_the_warm_start_is_back(open_essay):
-    essay = open_essay("speed=4")
+    essay = open_essay("embed=training&speed=4")
     section = essay.visit("training")
     button(section, "Trap").click()
     play_to_the_end(essay, section)
@@ -95,7 +95,7 @@ def test_the_trap_catches_the_truncated_loss_until_the_warm_start_is_back(open_e
 
 
 def test_every_loss_trains_to_its_own_result(open_essay):
-    essay = open_essay("steps=100")
+    essay = open_essay("embed=training&steps=100")
     section = essay.visit("training")
     for key in CATALOG:
         essay.pick("a", key)
@@ -105,7 +105,7 @@ def test_every_loss_trains_to_its_own_result(open_essay):
 
 
 def test_a_change_in_mid_run_starts_afresh(open_essay):
-    essay = open_essay("speed=0.5")
+    essay = open_essay("embed=training&speed=0.5")
     section = essay.visit("training")
     play_a_little(section)
     essay.pick("b", "top_k_entropy")
@@ -122,7 +122,7 @@ def test_a_change_in_mid_run_starts_afresh(open_essay):
 
 
 def test_grabbing_a_tip_in_mid_run_makes_the_arrows_on_screen_the_start_of_both(open_essay):
-    essay = open_essay("step=600&speed=0.25")
+    essay = open_essay("embed=training&step=600&speed=0.25")
     section = essay.visit("training")
     expect(section).to_have_attribute("data-state", "paused")
     play_a_little(section)
@@ -149,7 +149,7 @@ def test_a_click_on_a_tip_keeps_the_run(open_essay):
 
 
 def test_a_run_that_has_not_settled_says_so_and_offers_steps_that_do(open_essay):
-    essay = open_essay("start=-5,1,1.5,-5,3.5,3.5&step_size=0.01&step=800")
+    essay = open_essay("embed=training&start=-5,1,1.5,-5,3.5,3.5&step_size=0.01&step=800")
     section = essay.visit("training")
     expect(essay.page.get_by_test_id("a-phase")).to_have_text("stopped before it settled")
     button(section, "Use those steps").click()
@@ -157,7 +157,7 @@ def test_a_run_that_has_not_settled_says_so_and_offers_steps_that_do(open_essay)
 
 
 def test_hover_and_pin_reach_both_circles_and_strips_and_follow_the_run(open_essay):
-    essay = open_essay("speed=4")
+    essay = open_essay("embed=training&speed=4")
     section = essay.visit("training")
     before = {name: essay.picture(name) for name in FIGURES[:4]}
     essay.page.mouse.move(*essay.point("strip-b", 257, 60))
@@ -171,7 +171,7 @@ def test_hover_and_pin_reach_both_circles_and_strips_and_follow_the_run(open_ess
 
 
 def test_layers_apply_to_both_circles(open_essay):
-    essay = open_essay("step=20")
+    essay = open_essay("embed=training&step=20")
     section = essay.visit("training")
     expect(section).to_have_attribute("data-state", "paused")
     for layer in ("2nd guess", "1st guess", "Accuracy lost", "Missed by top 2", "Training points"):
@@ -181,7 +181,7 @@ def test_layers_apply_to_both_circles(open_essay):
 
 
 def test_extreme_settings_keep_the_arrows_on_the_plot(open_essay):
-    essay = open_essay("regularization=1e-5&step_size=1&steps=2000&sample_size=20&step=4000")
+    essay = open_essay("embed=training&regularization=1e-5&step_size=1&steps=2000&sample_size=20&step=4000")
     section = essay.visit("training")
     expect(section).to_have_attribute("data-state", "finished")
     origin, rim = essay.point("circle-b", 0, 0), essay.point("circle-b", 1, 0)
